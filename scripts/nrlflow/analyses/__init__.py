@@ -1,0 +1,1 @@
+"""Measurements behind single figures, one module each, each defining ANALYSIS."""

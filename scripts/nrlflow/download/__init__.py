@@ -1,0 +1,1 @@
+"""Fetching registered data sets."""

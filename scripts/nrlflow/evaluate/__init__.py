@@ -1,0 +1,1 @@
+"""Scoring vectors and controls on tasks."""

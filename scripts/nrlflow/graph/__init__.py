@@ -1,0 +1,1 @@
+"""Graphs, what is known about their nodes, and the readers of both."""

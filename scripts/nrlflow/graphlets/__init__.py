@@ -1,0 +1,1 @@
+"""Graphlet counts and structural similarity."""

@@ -1,0 +1,1 @@
+"""Proximity matrices and their factorisation."""

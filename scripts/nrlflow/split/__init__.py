@@ -1,0 +1,1 @@
+"""Training and test splits of labels and edges."""

@@ -1,0 +1,1 @@
+"""Study files and the jobs that they ask for."""

@@ -1,0 +1,1 @@
+"""Node text as tokens and word weights."""

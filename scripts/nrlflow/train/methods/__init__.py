@@ -1,0 +1,1 @@
+"""One module a method, named after it, each defining METHOD."""
