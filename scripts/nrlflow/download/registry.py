@@ -1,0 +1,41 @@
+"""The data sets known by name, with their sources, credit and terms."""
+
+from functools import cache
+from typing import Literal, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from nrlflow.download.fetch import RemoteFile
+from nrlflow.home import STUDIES, read_yaml
+from nrlflow.settings import Settings
+
+Layout = Literal[
+    "mat", "npz", "mtx", "edges", "routes",
+    "labels", "label_lines", "communities", "airports", "feature_lines", "text_lines",
+]  # fmt: skip
+
+
+class Registered(Settings):
+    """`opt_in` is the reason why a data set runs only on request."""
+
+    title: str
+    credit: str = ""
+    terms: str = ""
+    nodes: PositiveInt
+    arcs: PositiveInt
+    directed: bool = False
+    opt_in: str = ""
+    files: dict[Layout, RemoteFile] = Field(default_factory=dict)
+    generator: Literal["karate", "les_miserables", "synthetic_citations"] | None = None
+
+    @model_validator(mode="after")
+    def _has_a_graph(self) -> Self:
+        if not self.generator and not self.files.keys() & {"mat", "npz", "mtx", "edges", "routes"}:
+            raise ValueError("files needs the graph, as one of mat, npz, mtx or edges")
+        return self
+
+
+@cache
+def registry() -> dict[str, Registered]:
+    entries = read_yaml(STUDIES / "datasets.yaml")
+    return {name: Registered.parse(entry, f"datasets.{name}") for name, entry in entries.items()}

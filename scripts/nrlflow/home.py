@@ -1,0 +1,14 @@
+"""Where the workflow's own files are: inside the installed package, or around it in a checkout."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+_package = Path(__file__).resolve().parent
+WORKFLOW = _package / "workflow" if (_package / "workflow").is_dir() else _package.parent.parent
+STUDIES = WORKFLOW / "studies"
+
+
+def read_yaml(path: Path) -> Any:
+    return yaml.safe_load(path.read_bytes())
