@@ -1,0 +1,151 @@
+"""What scores labels for nodes: a linear classifier on vectors, or a control that needs none."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from nrlflow.embedding import unit_columns, unit_rows
+from nrlflow.evaluate.linear import Loss, principal_axes, solve, total_loss
+from nrlflow.graph.graph import Graph
+from nrlflow.split.nodes import folds
+
+Scaling = Literal["none", "unit_rows", "unit_columns", "standardised", "direction_and_length"]
+
+FOLDS = 3
+# For rows whose mean squared length is 1.
+COSTS = 4.0 ** np.arange(-1, 7)
+RELAXATION_ROUNDS = 100
+RELAXATION_DECAY = 0.99
+RELAXATION_TOLERANCE = 1e-4
+
+
+class Fitted(NamedTuple):
+    """`scores(nodes)` is nodes × labels. `held_out()` scores each training node without its own labels."""
+
+    scores: Callable[[np.ndarray], np.ndarray]
+    held_out: Callable[[], np.ndarray]
+
+
+# Takes the training nodes, in random order, and their labels as a boolean matrix.
+Learner = Callable[[np.ndarray, np.ndarray], Fitted]
+_Scorer = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+
+
+def scale(vectors: np.ndarray, scaling: Scaling) -> np.ndarray:
+    match scaling:
+        case "unit_rows":
+            return unit_rows(vectors)
+        case "unit_columns":
+            return unit_columns(vectors)
+        case "standardised":
+            return unit_columns(_centred(vectors)) * np.float32(np.sqrt(len(vectors)))
+        case "direction_and_length":
+            # Unit rows suit most methods, but some keep a node's role in the length.
+            lengths = unit_columns(np.linalg.norm(vectors, axis=1, keepdims=True))
+            return _centred(np.hstack([unit_rows(vectors), lengths * np.float32(np.sqrt(len(vectors)))]))
+    return vectors
+
+
+def _centred(vectors: np.ndarray) -> np.ndarray:
+    return vectors - vectors.mean(axis=0, dtype=float).astype(np.float32)
+
+
+def linear(vectors: np.ndarray, loss: Loss, cost: float | None, bias: bool) -> Learner:
+    """One classifier a label. Without a `cost`, each training set chooses its own by cross-validation."""
+    costs = COSTS / (float(np.square(vectors).sum(dtype=float)) / len(vectors) or 1)
+    features = np.hstack([vectors, np.ones((len(vectors), int(bias)), np.float32)], dtype=np.float32)
+    features = features @ principal_axes(features)
+
+    def scorer(chosen: float) -> _Scorer:
+        return lambda train, members, asked: _linear_scores(features, loss, chosen, train, members, asked)
+
+    def learn(train: np.ndarray, members: np.ndarray) -> Fitted:
+        if cost is not None:
+            return _untuned(scorer(cost))(train, members)
+        chosen, held_out = _choose_cost(features[train], members, loss, costs)
+        return Fitted(lambda asked: scorer(chosen)(train, members, asked), lambda: held_out)
+
+    return learn
+
+
+def _linear_scores(
+    features: np.ndarray, loss: Loss, cost: float, train: np.ndarray, members: np.ndarray, asked: np.ndarray
+) -> np.ndarray:
+    seen = members.any(axis=0)
+    return _spread(features[asked] @ solve(features[train], members[:, seen], loss, cost).T, seen)
+
+
+def _spread(scores: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """Add the columns of labels with no training example, which must never be predicted."""
+    if seen.all():
+        return scores
+    full = np.full((len(scores), len(seen)), -np.inf, np.float32)
+    full[:, seen] = scores
+    return full
+
+
+def _choose_cost(
+    features: np.ndarray, members: np.ndarray, loss: Loss, costs: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """Raise C until the held-out loss rises. Each fit starts from its fold's last one."""
+    weights: dict[int, np.ndarray] = {}
+    lowest, best = np.inf, (float(costs[0]), np.zeros(members.shape, np.float32))
+    for cost in costs:
+        scores = np.zeros(members.shape, np.float32)
+        for fold, (kept, held) in enumerate(folds(len(members), FOLDS)):
+            seen = members[kept].any(axis=0)
+            weights[fold] = solve(features[kept], members[kept][:, seen], loss, cost, weights.get(fold))
+            scores[held] = _spread(features[held] @ weights[fold].T, seen)
+        value = total_loss(scores, members, loss)
+        if value >= lowest:
+            break
+        lowest, best = value, (float(cost), scores)
+    return best
+
+
+def _untuned(scorer: _Scorer) -> Learner:
+    def learn(train: np.ndarray, members: np.ndarray) -> Fitted:
+        def held_out() -> np.ndarray:
+            scores = np.zeros(members.shape, np.float32)
+            for kept, held in folds(len(train), FOLDS):
+                scores[held] = scorer(train[kept], members[kept], train[held])
+            return scores
+
+        return Fitted(lambda asked: scorer(train, members, asked), held_out)
+
+    return learn
+
+
+def majority() -> Learner:
+    def scores(train: np.ndarray, members: np.ndarray, asked: np.ndarray) -> np.ndarray:
+        seen = members.any(axis=0)
+        return _spread(np.tile(members[:, seen].mean(axis=0, dtype=np.float32), (len(asked), 1)), seen)
+
+    return _untuned(scores)
+
+
+def neighbour_vote(graph: Graph) -> Learner:
+    """wvRN with relaxation labelling: from the labels' frequencies, each unknown node moves to the
+    weighted mean of its neighbours, by steps that shrink so that two-sided graphs settle too."""
+    adjacency = graph.undirected().without_loops().adjacency
+    strengths = adjacency.sum(axis=1)
+    mean_of_neighbours = sparse.diags_array(1 / np.where(strengths > 0, strengths, 1)) @ adjacency
+
+    def scores(train: np.ndarray, members: np.ndarray, asked: np.ndarray) -> np.ndarray:
+        seen = members.any(axis=0)
+        prior = members[:, seen].mean(axis=0, dtype=np.float32)
+        unknown = np.setdiff1d(np.arange(graph.n_nodes), train)
+        rows = mean_of_neighbours[unknown]
+        # As departures from the prior, which a node that no label reaches then keeps.
+        votes, among_unknown = rows[:, train] @ (members[:, seen] - prior), rows[:, unknown]
+        beliefs = votes.copy()
+        for done in range(1, RELAXATION_ROUNDS):
+            change = votes + among_unknown @ beliefs - beliefs
+            beliefs += RELAXATION_DECAY**done * change
+            if np.abs(change).max() < RELAXATION_TOLERANCE:
+                break
+        return _spread(beliefs[np.searchsorted(unknown, asked)] + prior, seen)
+
+    return _untuned(scores)
