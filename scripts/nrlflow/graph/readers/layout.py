@@ -1,0 +1,142 @@
+"""Finding a table's separator, and telling its rows from titles, comments and the header."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from nrlflow.errors import InputError
+from nrlflow.graph.readers import headings
+from nrlflow.graph.readers.numbers import is_number, is_word
+from nrlflow.graph.readers.table import SAMPLE_ROWS, SEPARATORS, Table, quoted
+
+MOST_TITLE_ROWS = 10
+
+
+def find_separator(path: Path, text: bytes, comments: bool) -> str:
+    """The first of tab, semicolon, comma and bar that splits most rows; otherwise white space."""
+    samples = {name: Table.sample(path, text, name, comments) for name in SEPARATORS}
+    spaced = samples.pop("space")
+    # The later rows, which are not titles.
+    rows = {name: sample[min(len(sample) // 2, MOST_TITLE_ROWS) :] for name, sample in samples.items()}
+    shares = {name: np.mean(sample.widths > 1) if len(sample) else 0 for name, sample in rows.items()}
+    best = max(shares, key=lambda name: shares[name])
+    if shares[best] == 0:
+        return "space"
+    later = spaced[spaced.lines >= rows[best].lines[0]]
+    even = len(later) > 0 and later.widths.min() == later.widths.max() > 1
+    if best == "comma" and even and later.width >= 3:
+        cells = [later.row(row) for row in range(len(later))]
+        if all("," not in row[0] + row[1] and is_number(row[2]) for row in cells):
+            return "space"  # the commas are decimal marks
+    mixed_white_space = best == "tab" and even and rows[best].widths.min() < later.width
+    return "space" if shares[best] < 0.5 or (mixed_white_space and shares[best] < 1) else best
+
+
+def settle_marked_rows(table: Table, comments: bool | None) -> tuple[Table, list[str]]:
+    """Decide on rows like `#python,#java`, whose mark may open a comment or belong to an id."""
+    if comments is False:
+        return table, []
+    starts = table.cells[table.rows[:, 0], 0]
+    marked = _has_mark(table, table.rows[:, 0]) & (table.data[starts - 1] != ord('"'))
+    if not marked.any():
+        return table, []
+    if comments is None:
+        others = table[~marked] if not marked.all() else table
+        fitting = marked & (table.widths == others.usual_width())
+        if (
+            fitting.sum() > max(len(table) / 2, MOST_TITLE_ROWS)
+            or _has_mark(table, table.column(1)).any()
+            or marked.all()
+        ):
+            marked &= ~fitting
+        else:
+            on_top = np.arange(len(table)) < marked.argmin()
+            for row in np.flatnonzero(fitting):
+                is_heading = any(headings.means(cell, headings.ANY) for cell in table.row(row))
+                if not (on_top[row] and (is_heading or table.separator == "space")):
+                    raise InputError(
+                        f"{table.place(row)}: {quoted(table.row(row)[:1])} may be an id or open a comment. "
+                        "Set comments=false to read such lines as data, or comments=true to skip them."
+                    )
+    skipped = np.flatnonzero(marked)
+    remark = f"Skipped {len(skipped):,} lines whose first cell begins with # or %"
+    return table[~marked], [f"{remark}, the first at line {table.lines[skipped[0]]}."] if len(skipped) else []
+
+
+def _has_mark(table: Table, cells: np.ndarray) -> np.ndarray:
+    first = table.data[table.cells[cells, 0]]
+    return ((first == ord("#")) | (first == ord("%"))) & (table.cells[cells, 1] > 0)
+
+
+def recurs(table: Table, row: int, columns: int) -> bool:
+    """Whether one of a row's first cells is found again in the first columns of a later row."""
+    own = table.rows[row, 0] + np.arange(min(table.widths[row], columns))
+    wanted = table.hashes(own[table.cells[own, 1] > 0])
+    return any(
+        np.isin(later.hashes(later.column(column)), wanted).any()
+        for later in (table[row + 1 : row + SAMPLE_ROWS], table[row + SAMPLE_ROWS :])
+        for column in range(columns)
+    )
+
+
+def words_over_numbers(table: Table, row: int) -> bool:
+    """Whether a row has a word in a column that holds only numbers further down."""
+    below = table[row + 1 : row + 100]
+    for column, cell in enumerate(table.row(row)[:10]):
+        texts = [text for text in below.texts(below.column(column)) if text]
+        if texts and is_word(cell) and all(map(is_number, texts)):
+            return True
+    return False
+
+
+def split_top(
+    table: Table, text: bytes, is_data: Callable[[Table, int], bool], header: bool | None = None
+) -> tuple[Table, list[str]]:
+    """Take the titles and the header off a table. Also returns what was done, for the notes."""
+    top = 0
+    while top < min(len(table), MOST_TITLE_ROWS) and not is_data(table, top):
+        top += 1
+    body = table[top:]
+    width = body.usual_width()
+    filled = [sum(map(bool, table.row(row))) for row in range(top)]
+    fitting = [row for row in range(top) if table.widths[row] >= width and filled[row] >= min(width - 1, 2)]
+    if table.separator == "space":
+        fitting = [row for row in fitting if table.widths[row] == width]
+    known = {row: sum(headings.means(cell, headings.ANY) for cell in table.row(row)) for row in fitting}
+    chosen = max(fitting, key=lambda row: (filled[row], known[row], row), default=None)
+    if chosen is None and top and known == {} and table.separator != "space" and filled[-1] > 1:
+        chosen = top - 1  # too short for its rows, which is reported later
+    if header and chosen is None and len(body):
+        chosen, body, top = top, body[1:], top + 1
+    if header is False and chosen is not None:
+        chosen, body, top = None, table[chosen:], chosen
+    if not len(body):
+        raise InputError(f"{table.path} has no rows of data. Check that it is the right file.")
+    remarks = [f"Split by {'white space' if table.separator == 'space' else table.separator + 's'}."]
+    titles = [row for row in range(top) if row != chosen]
+    remarks += [f"Skipped line {table.lines[row]} as a title: {quoted(table.row(row))}." for row in titles]
+    if chosen is not None:
+        return replace(body, header=tuple(table.row(chosen))), [
+            *remarks,
+            f"Line {table.lines[chosen]} is the header.",
+        ]
+    names = _commented_header(body, text) if header is None else ()
+    remarks.append("The last comment above the rows is the header." if names else "There is no header.")
+    return replace(body, header=names), remarks
+
+
+def _commented_header(body: Table, text: bytes) -> tuple[str, ...]:
+    """Headings in a comment, as in `# FromNodeId  ToNodeId`."""
+    above = text[: body.cells[body.rows[0, 0], 0]].rpartition(b"\n")[0].rstrip().rpartition(b"\n")[2]
+    if not (comment := re.fullmatch(rb"\s*[#%]+\s*(.+)", above)):
+        return ()
+    for separator in (body.separator, "space"):
+        line = Table.split(body.path, comment[1] + b"\n", separator)
+        names = line.row(0) if len(line) else []
+        known = [headings.means(name, headings.ANY | {"u", "v"}) for name in names]
+        if len(names) == body.width and sum(known) >= max(2, len(names) - 1):
+            return tuple(names)
+    return ()
