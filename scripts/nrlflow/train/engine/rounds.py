@@ -1,0 +1,247 @@
+"""Stochastic gradient ascent on one table of rows, with the same bytes on any number of threads.
+
+Work comes in blocks, such as a walk or a few dozen edges. The blocks of a round all read the same
+table and write gradients of their own. Then each row gets its gradients, in block order.
+
+A method supplies the loop over blocks. This one is LINE of second order, for n nodes:
+
+    @worker
+    def _work(desk, shift, arcs, noise):
+        sources, targets, ones = desk.lists[0, :64], desk.lists[1, :64], desk.amounts[:64]
+        while next_block(desk, shift):
+            for k in range(64):
+                arc = below(desk.stream, len(arcs))
+                sources[k], targets[k] = use(desk, arcs[arc, 0]), use(desk, len(noise) + arcs[arc, 1])
+                ones[k] = 1
+            learn_pairs(desk, sources, targets, ones)
+            learn_noise(desk, sources, ones, 5, noise, len(noise))
+
+    engine = Engine(loads, dim, Schedule("LINE", blocks, 0.025, seed), handles=128 + noise_handles(64, 5))
+    engine.randomise(n)
+    engine.run(_work, blocks, arcs, noise)
+    vectors = engine.table[:n]
+
+A worker cannot allocate, and must not leave its loop early. desk.py has the handles: a text or a bag
+of nodes is a `blank` that rows are mixed into, and whose gradient is unmixed afterwards. Learned shares
+are entries of further table rows, reached through `value` and `gradient`. losses.py has the objectives,
+and windows.py those of walks.
+"""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nrlflow.files import load_arrays, save_arrays
+from nrlflow.jit import kernel
+from nrlflow.progress import Progress
+from nrlflow.threads import parallel_map, thread_count
+from nrlflow.train.engine.atomics import give_way, increment, read_counter
+from nrlflow.train.engine.desk import FREE, NUMBER, RECENT, WASTE, Desk, gradient_at, value_at
+from nrlflow.train.engine.simd import LINE, add_row, dot, prefetch_row
+from nrlflow.walks.rng import inlined, inner, start_stream, stream_family
+
+worker = kernel(_nrt=False, no_cfunc_wrapper=True)
+
+# One pair after another, SGD corrects its own overshoot. Summed gradients do not, hence two limits.
+FULL_STEP_LOAD = 100.0  # a row that expects more pair weight than this in a round takes smaller steps
+LONGEST_GRADIENT = 20.0  # of one row in one block; a walk that is caught in a corner repeats its pairs
+ROWS_PER_BLOCK = 1000  # a round has one block for so many rows of the table, so that few rows meet twice
+MOST_BLOCKS = 64
+FINAL_RATE = 1e-4  # as a share of the first
+ROUNDS_PER_CALL = 1024  # between calls Python shows progress and notices Ctrl-C
+SECONDS_BETWEEN_CHECKPOINTS = 120
+SPINS = 2000
+
+# Entries of `Shift.counters`, a cache line or two apart.
+TICKETS, FINISHED, OVERFLOWS = 0, 16, 32
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The rate falls linearly from `rate` over `blocks`, the total of all calls of `Engine.run`.
+
+    `name` labels the progress lines and keys the random streams.
+    """
+
+    name: str
+    blocks: int
+    rate: float
+    seed: int
+    checkpoint: Path | None = None
+
+
+class Shift(NamedTuple):
+    """The blocks start … stop − 1 of a run, and what the threads share to get through them."""
+
+    counters: np.ndarray
+    ends: np.ndarray  # one past the last handle of each block in the round
+    steps: np.ndarray
+    start: int
+    stop: int
+    earlier: int  # blocks of earlier runs
+    total: int
+    threads: int
+    rate: float
+    longest: float
+    family: np.uint64
+
+
+def engine_memory(rows: int, dim: int, handles: int) -> float:
+    return (rows + MOST_BLOCKS * handles) * (4.0 * (dim + LINE) + 32)
+
+
+class Engine:
+    """`table` starts at zero. `steps` scales the rate of each row: set it to 0 to freeze one.
+
+    `loads[row]` is the pair weight that a row can expect in one block, noise included; it may be rough.
+    `handles` is the most that a block takes, and `tile` the longest list given to `learn_tile`
+    (and so at least the number of negatives).
+    """
+
+    def __init__(self, loads: np.ndarray, dim: int, schedule: Schedule, handles: int, tile: int = 64) -> None:
+        rows = len(loads)
+        self.schedule, self.tile = schedule, max(tile, LINE)
+        self.width, self.capacity = -(-dim // LINE) * LINE, handles + 1
+        self.per_round = min(max(rows // ROWS_PER_BLOCK, 1), MOST_BLOCKS)
+        self.sources = np.zeros(self.per_round * self.capacity, dtype=np.int32)
+        self.memory = _aligned((rows + len(self.sources)) * self.width, np.float32)
+        self.table = self.memory.reshape(-1, self.width)[:rows, :dim]
+        self.steps = (FULL_STEP_LOAD / np.maximum(loads * self.per_round, FULL_STEP_LOAD)).astype(np.float32)
+        self.progress = Progress(schedule.name, schedule.blocks)
+        self.earlier, self.saved_at = 0, time.monotonic()
+        self.resumed = load_arrays(path) if (path := schedule.checkpoint) and path.exists() else None
+
+    def randomise(self, rows: int) -> None:
+        """Start the first rows as word2vec does, uniform in ±0.5 / dim."""
+        rng, dim = np.random.default_rng(stream_family(self.schedule.seed, "start")), self.table.shape[1]
+        for part in np.array_split(self.table[:rows], rows // 4096 + 1):
+            part[:] = (rng.random(part.shape, dtype=np.float32) - 0.5) / dim
+
+    def run(self, work: Any, blocks: int, *arguments: Any) -> None:
+        """Have `work(desk, shift, *arguments)` do the next blocks."""
+        schedule, threads = self.schedule, min(thread_count(), self.per_round)
+        desks = [self._desk() for _ in range(threads)]
+        for start in range(0, blocks, ROUNDS_PER_CALL * self.per_round):
+            stop = min(start + ROUNDS_PER_CALL * self.per_round, blocks)
+            if not self._done_before(self.earlier + stop):
+                counters, ends = _aligned(OVERFLOWS + 1, np.int64), np.zeros(self.per_round, np.int64)
+                family = stream_family(schedule.seed, schedule.name)
+                place = start, stop, self.earlier, schedule.blocks
+                shift = Shift(
+                    counters,
+                    ends,
+                    self.steps,
+                    *place,
+                    threads,
+                    float(schedule.rate),
+                    LONGEST_GRADIENT,
+                    family,
+                )
+                parallel_map(lambda desk, shift=shift: work(desk, shift, *arguments), desks)  # type: ignore[misc]
+                if counters[OVERFLOWS]:
+                    raise RuntimeError(f"A block of {schedule.name} took over {self.capacity - 1} handles.")
+                self._save_checkpoint(self.earlier + stop)
+            self.progress.advance(stop - start)
+        self.earlier += blocks
+
+    def _desk(self) -> Desk:
+        side = -(-(self.tile + 4) // LINE) * LINE
+        return Desk(
+            stream=_aligned(1, np.uint64),
+            lists=np.zeros((4, self.capacity), np.int32),
+            amounts=np.zeros(self.capacity, np.float32),
+            weights=_aligned(side * side, np.float32).reshape(side, side),
+            slopes=_aligned(side * side, np.float32).reshape(side, side),
+            offsets=np.zeros((4, side), np.int64),
+            own=_aligned(3, np.int64),
+            recent=np.zeros(RECENT, np.int32),
+            memory=self.memory,
+            sources=self.sources,
+            table_rows=len(self.table),
+            width=self.width,
+            capacity=self.capacity,
+        )
+
+    def _done_before(self, blocks: int) -> bool:
+        """Whether a killed run got this far. Its table is taken over at the point where it was saved."""
+        if self.resumed is None:
+            return False
+        if blocks == self.resumed["blocks"]:
+            self.table[:], self.resumed = self.resumed["table"], None
+        return True
+
+    def _save_checkpoint(self, blocks: int) -> None:
+        if self.schedule.checkpoint and time.monotonic() - self.saved_at >= SECONDS_BETWEEN_CHECKPOINTS:
+            save_arrays(self.schedule.checkpoint, {"blocks": blocks, "table": self.table})
+            self.saved_at = time.monotonic()
+
+
+def _aligned(count: int, dtype: type) -> np.ndarray:
+    """Zeros that start a cache line and share none with another array."""
+    size = count * np.dtype(dtype).itemsize
+    raw = np.zeros(size + 256, dtype=np.uint8)
+    start = -raw.ctypes.data % 128
+    return raw[start : start + size].view(dtype)
+
+
+@inlined
+def _merge(desk: Desk, shift: Shift, part: int, blocks: int, rate: float) -> None:
+    """Add the round's gradients to one part of the rows. No row's order depends on the parts."""
+    memory, width, mine = desk.memory, desk.width, desk.offsets[0]
+    for block in range(blocks):
+        handle, end = block * desk.capacity, shift.ends[block]
+        while handle < end:
+            count = 0
+            while handle < end and count < len(mine):
+                row = desk.sources[np.uint64(handle)]
+                mine[np.uint64(count)] = handle
+                count += (row < desk.table_rows) & (((row * 40503) & 0xFFFF) * shift.threads >> 16 == part)
+                handle += 1
+            for k in range(count):
+                ahead = mine[min(k + 2, count - 1)]
+                prefetch_row(memory, width, gradient_at(desk, ahead))
+                prefetch_row(memory, width, value_at(desk, ahead))
+                gradient = gradient_at(desk, mine[k])
+                length = np.sqrt(dot(memory, width, gradient, gradient))
+                step = min(shift.steps[desk.sources[mine[k]]], np.float32(shift.longest) / length)
+                add_row(memory, width, value_at(desk, mine[k]), gradient, rate * step)
+
+
+@inner
+def next_block(desk: Desk, shift: Shift) -> bool:
+    """Hand in the last block and start another, if one is left.
+
+    Threads draw numbered tickets: a round's blocks, then the parts of its merge. A ticket waits only
+    for the stage before its own, so no thread is waited for unless it holds a ticket.
+    """
+    own, counters, per_round = desk.own, shift.counters, len(shift.ends)
+    if own[FREE]:
+        if own[FREE] > own[WASTE] + desk.capacity:
+            increment(counters, OVERFLOWS)
+        shift.ends[own[WASTE] // desk.capacity] = min(own[FREE], own[WASTE] + desk.capacity)
+        own[FREE] = 0
+        increment(counters, FINISHED)
+    while True:
+        ticket = increment(counters, TICKETS)
+        task = ticket % (per_round + shift.threads)
+        first = shift.start + ticket // (per_round + shift.threads) * per_round
+        if first >= shift.stop:
+            return False
+        spins = 0
+        while read_counter(counters, FINISHED) < ticket - task + (per_round if task >= per_round else 0):
+            spins += 1
+            if spins > SPINS:
+                give_way()
+        if task >= per_round:
+            rate = shift.rate * max(1 - (shift.earlier + first) / shift.total, FINAL_RATE)
+            _merge(desk, shift, task - per_round, min(per_round, shift.stop - first), rate)
+        elif first + task < shift.stop:
+            own[WASTE], own[NUMBER] = task * desk.capacity, first + task
+            own[FREE] = own[WASTE] + 1
+            desk.sources[own[WASTE]] = desk.table_rows
+            start_stream(desk.stream, shift.family, shift.earlier + first + task)
+            return True
+        increment(counters, FINISHED)

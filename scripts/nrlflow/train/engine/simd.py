@@ -1,0 +1,213 @@
+"""The innermost loops, written as LLVM vector code so that their sums stay in registers.
+
+LLVM fits the vectors to the CPU at hand. `memory` is a flat float32 array of rows, `width` (a multiple
+of LINE) floats each, and a row is named by the offset of its first float.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+LINE = 16  # floats in a cache line
+LANES = 8
+FLOAT, INT32, INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
+# Least-squares fit of 2^x on [−0.5, 0.5], from the highest power; the relative error is under 10⁻⁵.
+POWER_OF_TWO = (0.00966637, 0.05583828, 0.24022349, 0.69313673, 1.0)
+
+
+class Code:
+    """Shorthand for the few instructions that the loops need."""
+
+    def __init__(self, builder: ir.IRBuilder) -> None:
+        self.builder = builder
+
+    def at(self, pointer: Any, *offsets: Any) -> Any:
+        for offset in offsets:
+            pointer = self.builder.gep(pointer, [INT64(offset) if isinstance(offset, int) else offset])
+        return pointer
+
+    def load(self, pointer: Any, lanes: int) -> Any:
+        kind = ir.VectorType(FLOAT, lanes)
+        return self.builder.load(self.builder.bitcast(pointer, kind.as_pointer()), align=4)
+
+    def store(self, vector: Any, pointer: Any) -> None:
+        self.builder.store(vector, self.builder.bitcast(pointer, vector.type.as_pointer()), align=4)
+
+    def pick(self, first: Any, second: Any, lanes: Sequence[int]) -> Any:
+        return self.builder.shuffle_vector(first, second, ir.VectorType(INT32, len(lanes))(list(lanes)))
+
+    def spread(self, scalar: Any, lanes: int) -> Any:
+        vector = self.builder.insert_element(ir.VectorType(FLOAT, lanes)(None), scalar, INT32(0))
+        return self.pick(vector, vector, [0] * lanes)
+
+    def call(self, name: str, *vectors: Any) -> Any:
+        kind = vectors[0].type
+        signature = ir.FunctionType(kind, [kind] * len(vectors))
+        name = f"llvm.{name}.v{kind.count}f32"
+        return self.builder.call(
+            cgutils.get_or_insert_function(self.builder.module, signature, name), vectors
+        )
+
+    def new_sum(self, lanes: int) -> Any:
+        return cgutils.alloca_once_value(self.builder, ir.VectorType(FLOAT, lanes)(None))
+
+    def add_product(self, total: Any, first: Any, second: Any) -> None:
+        self.builder.store(self.call("fmuladd", first, second, self.builder.load(total)), total)
+
+    def fold(self, first: Any, second: Any, lanes: Sequence[int], gap: int) -> Any:
+        partners = [lane + gap for lane in lanes]
+        return self.builder.fadd(self.pick(first, second, lanes), self.pick(first, second, partners))
+
+    @contextmanager
+    def loop(self, stop: Any, step: int) -> Iterator[Any]:
+        """At least one turn. It is not unrolled: that would cost compile time and gain nothing."""
+        builder = self.builder
+        before, body = builder.block, builder.append_basic_block()
+        builder.branch(body)
+        builder.position_at_end(body)
+        index = builder.phi(INT64)
+        index.add_incoming(INT64(0), before)
+        yield index
+        following, after = builder.add(index, INT64(step)), builder.append_basic_block()
+        index.add_incoming(following, builder.block)
+        branch = builder.cbranch(builder.icmp_signed("<", following, stop), body, after)
+        module = builder.module
+        hints = ir.MDValue(module, [], name=str(len(module.metadata)))
+        hints.operands = (hints, module.add_metadata(["llvm.loop.unroll.disable"]))
+        branch.set_metadata("llvm.loop", hints)
+        builder.position_at_end(after)
+
+
+def native(result: Any = types.void) -> Callable[[Callable[..., Any]], Any]:
+    """Make `emit(code, ...)` callable from kernels. It gets arrays as pointers, int64 and float32."""
+
+    def decorate(emit: Callable[..., Any]) -> Any:
+        def typed(_: Any, given: Any) -> Any:
+            def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
+                values = []
+                for kind, value in zip(given, cgutils.unpack_tuple(builder, packed[0]), strict=True):
+                    if isinstance(kind, types.Array):
+                        values.append(context.make_array(kind)(context, builder, value).data)
+                    else:
+                        wanted = types.float32 if isinstance(kind, types.Float) else types.int64
+                        values.append(context.cast(builder, value, kind, wanted))
+                return emit(Code(builder), *values) or context.get_dummy_value()
+
+            return result(types.StarArgTuple.from_types(given)), generate
+
+        return intrinsic(lambda context, *given: typed(context, given))
+
+    return decorate
+
+
+@native()
+def dots_2x4(code: Code, memory: Any, width: Any, left: Any, right: Any, out: Any, stride: Any) -> None:
+    """out[i × stride + j] = row left[i] · row right[j], for two i and four j."""
+    builder = code.builder
+    lefts = [code.at(memory, builder.load(code.at(left, i))) for i in range(2)]
+    rights = [code.at(memory, builder.load(code.at(right, j))) for j in range(4)]
+    sums = [code.new_sum(LANES) for _ in range(8)]
+    with code.loop(width, LANES) as column:
+        pieces = [code.load(code.at(row, column), LANES) for row in lefts]
+        for j, row in enumerate(rights):
+            piece = code.load(code.at(row, column), LANES)
+            for i in range(2):
+                code.add_product(sums[4 * i + j], pieces[i], piece)
+    parts = [builder.load(total) for total in sums]
+    for lanes, gap in (((0, 8, 1, 9, 4, 12, 5, 13), 2), ((0, 1, 8, 9, 4, 5, 12, 13), 2)):
+        parts = [code.fold(parts[k], parts[k + 1], lanes, gap) for k in range(0, len(parts), 2)]
+    code.store(code.fold(parts[0], parts[0], range(4), 4), out)
+    code.store(code.fold(parts[1], parts[1], range(4), 4), code.at(out, stride))
+
+
+@native()
+def add_products_4(
+    code: Code,
+    memory: Any,
+    width: Any,
+    into: Any,
+    rows: Any,
+    count: Any,
+    factors: Any,
+    down: Any,
+    across: Any,
+) -> None:
+    """Row into[i] += Σ factors[i × down + k × across] × row rows[k] over k < count, for four i."""
+    builder = code.builder
+    targets = [code.at(memory, builder.load(code.at(into, i))) for i in range(4)]
+    with code.loop(width, LINE) as column:
+        sums = [code.new_sum(LINE) for _ in targets]
+        with code.loop(count, 1) as k:
+            piece = code.load(code.at(memory, column, builder.load(code.at(rows, k))), LINE)
+            for i, total in enumerate(sums):
+                factor = builder.load(code.at(factors, builder.mul(k, across), builder.mul(down, INT64(i))))
+                code.add_product(total, code.spread(factor, LINE), piece)
+        # One after another, since a target may occur twice.
+        for target, total in zip(targets, sums, strict=True):
+            place = code.at(target, column)
+            code.store(builder.fadd(code.load(place, LINE), builder.load(total)), place)
+
+
+@native()
+def logistic_slopes(code: Code, scores: Any, weights: Any, count: Any) -> None:
+    """Replace each score s by the slope of |w| log σ(sign(w) s). It may run up to LANES − 1 over."""
+    builder, whole = code.builder, ir.VectorType(INT32, LANES)
+
+    def constant(number: float) -> Any:
+        return ir.VectorType(FLOAT, LANES)([number] * LANES)
+
+    with code.loop(count, LANES) as k:
+        power = builder.fmul(code.load(code.at(scores, k), LANES), constant(-1.4426950409))
+        for side, limit in ((">", -30.0), ("<", 30.0)):
+            power = builder.select(builder.fcmp_ordered(side, power, constant(limit)), power, constant(limit))
+        rounded = builder.fadd(power, constant(1.5 * 2**23))  # its low bits now hold the nearest integer
+        rest = builder.fsub(power, builder.fsub(rounded, constant(1.5 * 2**23)))
+        series = constant(POWER_OF_TWO[0])
+        for coefficient in POWER_OF_TWO[1:]:
+            series = code.call("fmuladd", series, rest, constant(coefficient))
+        exponent = builder.shl(builder.bitcast(rounded, whole), whole([23] * LANES))
+        odds = builder.bitcast(builder.add(builder.bitcast(series, whole), exponent), series.type)
+        weight = code.load(code.at(weights, k), LANES)
+        above = builder.select(builder.fcmp_ordered(">", weight, constant(0)), odds, constant(1))
+        slope = builder.fdiv(builder.fmul(weight, above), builder.fadd(odds, constant(1)))
+        code.store(slope, code.at(scores, k))
+
+
+@native(types.float32)
+def dot(code: Code, memory: Any, width: Any, first: Any, second: Any) -> Any:
+    total = code.new_sum(LINE)
+    with code.loop(width, LINE) as column:
+        code.add_product(total, *(code.load(code.at(memory, row, column), LINE) for row in (first, second)))
+    vector = code.builder.load(total)
+    for half in (8, 4, 2, 1):
+        vector = code.fold(vector, vector, range(half), half)
+    return code.builder.extract_element(vector, INT32(0))
+
+
+@native()
+def add_row(code: Code, memory: Any, width: Any, into: Any, row: Any, factor: Any) -> None:
+    factors = code.spread(factor, LINE)
+    with code.loop(width, LINE) as column:
+        place, piece = code.at(memory, into, column), code.load(code.at(memory, row, column), LINE)
+        code.store(code.call("fmuladd", factors, piece, code.load(place, LINE)), place)
+
+
+@native()
+def clear_row(code: Code, memory: Any, width: Any, row: Any) -> None:
+    with code.loop(width, LINE) as column:
+        code.store(ir.VectorType(FLOAT, LINE)(None), code.at(memory, row, column))
+
+
+@native()
+def prefetch_row(code: Code, memory: Any, width: Any, row: Any) -> None:
+    builder, address = code.builder, ir.IntType(8).as_pointer()
+    signature = ir.FunctionType(ir.VoidType(), [address, INT32, INT32, INT32])
+    prefetch = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+    with code.loop(width, LINE) as column:
+        place = builder.bitcast(code.at(memory, row, column), address)
+        builder.call(prefetch, [place, INT32(0), INT32(3), INT32(1)])
