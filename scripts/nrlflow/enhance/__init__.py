@@ -1,1 +1,0 @@
-"""Improving finished vectors."""
