@@ -77,6 +77,6 @@ METHOD = Method(
     needs=lambda params: need("transition") if params.solver == "svd" else {},
     memory=lambda size, params: working_memory(size, params.dim),
     uses=("weights",),
-    citation="Ahmed, Shervashidze, Narayanamurthy, Josifovski and Smola, Distributed large-scale natural graph "
-    "factorization, WWW 2013",
+    citation="Ahmed, Shervashidze, Narayanamurthy, Josifovski and Smola, Distributed large-scale natural "
+    "graph factorization, WWW 2013",
 )
