@@ -131,7 +131,6 @@ def test_a_long_count_says_so_before_it_starts(monkeypatch, caplog):
     assert not caplog.records
     sides = sparse.csr_array(np.ones((400, 400)))
     crowded = Graph.from_matrix(sparse.block_array([[sides, sides], [sides, sides]]))
-    monkeypatch.setattr(orbits, "LONG_SECONDS", 100)
     monkeypatch.setattr(orbits.four, "measures", stop)
     with caplog.at_level(logging.WARNING), pytest.raises(KeyboardInterrupt):
         orbit_counts(crowded, 5)

@@ -115,7 +115,7 @@ def _refuse_too_many_triangles(triangles: np.ndarray) -> None:
     if wanted > present:
         raise TooLargeError(
             f"Counting 5-node graphlets needs {wanted / 1e9:,.0f} GB for {triangles.sum() // 6:,} triangles, "
-            f"and this machine has {present / 1e9:,.0f} GB. Use size 4, whose memory grows only with the edges."
+            f"and this machine has {present / 1e9:,.0f} GB. Use size 4, which does not list them."
         )
 
 

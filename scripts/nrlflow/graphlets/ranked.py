@@ -9,7 +9,7 @@ from scipy import sparse
 from nrlflow.progress import Progress
 from nrlflow.threads import parallel_map, thread_count
 
-STEPS_PER_SECOND = 1e9
+STEPS_PER_SECOND = 3e8
 MOST_WORKERS = 8  # each has totals of its own, so memory grows with them
 
 
