@@ -24,10 +24,10 @@ VALIDATION_FOLDS = 10
 
 
 class Protocol(Settings):
-    """The defaults are the fair protocol. The rule `top_k` tells the classifier how many labels a node has."""
+    """The defaults are the fair protocol. `top_k` tells the classifier how many labels a node has."""
 
     train_ratios: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field((0.1, 0.5), min_length=1)
-    splits: PositiveInt = 10
+    repeats: PositiveInt = 10
     classifier: Loss = "logistic"
     C: PositiveFloat | Literal["auto"] = "auto"
     bias: bool = True
@@ -63,7 +63,7 @@ CONTROLS: dict[str, Callable[[Dataset, Protocol, int], Learner]] = {
 def score(data: Dataset, subject: Embedding | str, protocol: Protocol, seed: int) -> list[Score]:
     """Score an embedding, or the control of that name, on each split at each ratio."""
     labels, learner = _labels(data), learner_for(data, subject, protocol, seed)
-    jobs = [(ratio, split) for ratio in protocol.train_ratios for split in range(protocol.splits)]
+    jobs = [(ratio, split) for ratio in protocol.train_ratios for split in range(protocol.repeats)]
     progress = Progress("classification", sum(ratio for ratio, _ in jobs))
 
     def run(job: tuple[float, int]) -> list[Score]:
@@ -79,7 +79,7 @@ def score(data: Dataset, subject: Embedding | str, protocol: Protocol, seed: int
 
 
 def validate(data: Dataset, embedding: Embedding, protocol: Protocol, seed: int) -> float:
-    """The mean of Micro- and Macro-F1 by cross-validation within the reserved nodes, which no test set has."""
+    """The mean of Micro- and Macro-F1 by cross-validation within the reserved, never tested, nodes."""
     labels = _labels(data)
     reserved = reserved_nodes(labels.labelled(), protocol.reserve, seed)
     if len(reserved) < 2:

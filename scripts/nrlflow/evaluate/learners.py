@@ -54,8 +54,7 @@ def _centred(vectors: np.ndarray) -> np.ndarray:
 
 def linear(vectors: np.ndarray, loss: Loss, cost: float | None, bias: bool) -> Learner:
     """One classifier a label. Without a `cost`, each training set chooses its own by cross-validation."""
-    costs = COSTS / (float(np.square(vectors).sum(dtype=float)) / len(vectors) or 1)
-    features = np.hstack([vectors, np.ones((len(vectors), int(bias)), np.float32)], dtype=np.float32)
+    costs, features = COSTS / _mean_square(vectors), _with_bias(vectors, bias)
     features = features @ principal_axes(features)
 
     def scorer(chosen: float) -> _Scorer:
@@ -68,6 +67,25 @@ def linear(vectors: np.ndarray, loss: Loss, cost: float | None, bias: bool) -> L
         return Fitted(lambda asked: scorer(chosen)(train, members, asked), lambda: held_out)
 
     return learn
+
+
+def separating_direction(vectors: np.ndarray, positive: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The weights of a logistic regression with C by cross-validation, and each row's held-out score."""
+    vectors = _centred(vectors)
+    # Rows of about unit length, so that the bias is penalised alike whatever the vectors' scale.
+    features = _with_bias(vectors / np.float32(np.sqrt(_mean_square(vectors))), True)
+    axes = principal_axes(features)
+    features, members = features @ axes, positive[:, None]
+    cost, held_out = _choose_cost(features, members, "logistic", COSTS)
+    return (axes @ solve(features, members, "logistic", cost)[0])[:-1], held_out[:, 0]
+
+
+def _mean_square(vectors: np.ndarray) -> float:
+    return float(np.square(vectors).sum(dtype=float)) / len(vectors) or 1
+
+
+def _with_bias(vectors: np.ndarray, bias: bool) -> np.ndarray:
+    return np.hstack([vectors, np.ones((len(vectors), int(bias)), np.float32)], dtype=np.float32)
 
 
 def _linear_scores(
