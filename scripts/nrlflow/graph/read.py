@@ -14,9 +14,12 @@ from nrlflow.graph.graph import Graph
 from nrlflow.graph.readers import join, objects
 from nrlflow.graph.readers.edge_tables import read_edge_table
 from nrlflow.graph.readers.edges import Edges, build_graph
-from nrlflow.graph.readers.node_files import NodeSource, read_features, read_labels, read_texts
+from nrlflow.graph.readers.features import read_features
+from nrlflow.graph.readers.labels import read_labels
+from nrlflow.graph.readers.node_files import NodeSource
 from nrlflow.graph.readers.options import ReadOptions
 from nrlflow.graph.readers.table import read_text, suffix
+from nrlflow.graph.readers.texts import read_texts
 
 __all__ = ["ReadOptions", "read_dataset", "read_graph"]
 
@@ -27,7 +30,8 @@ OPENINGS = {
     "mtx": rb"%%MatrixMarket",
     "graphml": rb"(?s)<.*<graphml|<graphml",
     "gml": rb"(Creator.*\s+)?(Version.*\s+)?graph\s*\[",
-    "other": rb'(?i)<\?xml|<!doctype|<html|\*vertices|\*network|(strict )?(di)?graph\b.*\{\s|[\[{]\s*(\[|\{\s*"|"[^"]*"\s*:)',
+    "other": rb"(?i)<\?xml|<!doctype|<html|\*vertices|\*network|(strict )?(di)?graph\b.*\{\s|"
+    rb'[\[{]\s*(\[|\{\s*"|"[^"]*"\s*:)',
 }
 
 
@@ -123,7 +127,7 @@ def _read_file(path: Path, options: ReadOptions) -> Edges:
             return read_edge_table(path, text, options)
     if form == "other":
         raise InputError(
-            f"{path} looks like JSON, XML, HTML, DOT or Pajek, which are not read. Export the graph as CSV or "
+            f"{path} looks like JSON, XML, HTML, DOT or Pajek, which are not read. Export it as CSV or "
             "GraphML, or set format=edgelist if it is a list of edges."
         )
     return (objects.read_matrix_file if form in MATRIX_FORMATS else objects.read_networkx_file)(

@@ -51,10 +51,10 @@ def split_cells(
                 at += 1
             start = end = at
             byte = data[at]
-            if comments and (byte == HASH or byte == PERCENT):
+            if comments and byte in (HASH, PERCENT):
                 following = data[at + 1]
                 spaced = following == SPACE or (following == TAB and separator != TAB)
-                opens_line = column == 0 and (spaced or following == NEWLINE or following == byte)
+                opens_line = column == 0 and (spaced or following == byte or data[at + 1] == NEWLINE)
                 if opens_line or (separator == SPACE and byte == HASH and spaced and column < last_column):
                     while data[at] != NEWLINE:
                         at += 1

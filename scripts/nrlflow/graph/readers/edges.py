@@ -1,5 +1,6 @@
 """Edges as a file lists them, and the graph that they make."""
 
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -73,6 +74,11 @@ def build_graph(edges: Edges, options: ReadOptions) -> tuple[Graph, dict[str, st
             "Check the separator and the columns, or shorten the ids."
         )
     notes = {"Edges": " ".join([f"{edges.origin}: {len(edges.sources):,} edges listed.", *edges.remarks])}
+    if alike := _look_alikes(edges.names):
+        notes["Similar ids"] = (
+            f"{len(alike):,} ids differ from another only in their Unicode form or a final .0, such as "
+            f"{alike[0][0]!a} and {alike[0][1]!a}. They are different nodes."
+        )
     if options.bipartite and edges.sides is None:
         edges = _separate_sides(edges)
     ids = np.array(edges.names, dtype=str)
@@ -92,6 +98,13 @@ def build_graph(edges: Edges, options: ReadOptions) -> tuple[Graph, dict[str, st
     directed, notes["Direction"] = _direction(edges, options)
     matrix = _merge(rank[edges.sources], rank[edges.targets], edges.weights, ids, directed, options, notes)
     return replace(Graph.from_matrix(matrix, ids, directed), sides=sides), notes
+
+
+def _look_alikes(names: list[str]) -> list[tuple[str, str]]:
+    odd = [name for name in names if not name.isascii() or name.endswith(".0")]
+    known = set(names) if odd else set()
+    pairs = ((name, unicodedata.normalize("NFKC", name).removesuffix(".0")) for name in odd)
+    return sorted(pair for pair in pairs if pair[0] != pair[1] and pair[1] in known)
 
 
 def _direction(edges: Edges, options: ReadOptions) -> tuple[bool, str]:
@@ -143,7 +156,7 @@ def _merge(
     keys = sources * n + targets
 
     def example(key: int) -> str:
-        return f"such as the edge {quoted(ids[list(divmod(key, n))])}"
+        return f"such as {quoted(ids[list(divmod(key, n))])}"
 
     if weights is None:
         keys, weights = np.sort(keys), np.ones(len(keys))
@@ -170,8 +183,7 @@ def _merge(
             )
             rule += "; repeats=sum would add them up."
         way = "" if directed else ", in either direction"
-        notes["Repeats"] = (
-            f"{len(keys) - len(firsts):,} entries repeat an edge{way}, {example(keys[is_first.argmin()])}. {rule}"
-        )
+        repeats = keys[~is_first]
+        notes["Repeats"] = f"{len(repeats):,} entries repeat an edge{way}, {example(repeats[0])}. {rule}"
     rows, columns = np.divmod(keys[firsts], n)
     return sparse.csr_array((merged, columns, np.searchsorted(rows, np.arange(n + 1))), shape=(n, n))

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 SOURCE = {"source", "src", "from", "origin", "sender", "citing", "follower", "start", "parent", "head"}
+SOURCE |= {"subject"}
 TARGET = {"target", "tgt", "dst", "dest", "destination", "to", "receiver", "recipient", "cited", "followee"}
-TARGET |= {"end", "child", "tail"}
+TARGET |= {"end", "child", "tail", "object"}
 USER = {"user", "customer", "reviewer", "buyer", "visitor", "uid"}
 ITEM = {"item", "movie", "product", "book", "song", "track", "artist", "business", "asin", "isbn", "iid"}
 WEIGHT = {"weight", "weights", "w", "wt", "count", "counts", "value", "rating", "score", "strength", "freq"}

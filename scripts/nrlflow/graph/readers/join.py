@@ -60,9 +60,9 @@ def match(entries: Entries, graph: Graph) -> tuple[np.ndarray, str]:
     matched, absent = int(covered.sum()), graph.ids[~covered]
     if matched < max(1, LEAST_SHARE_MATCHED * min(matched + len(unknown), graph.n_nodes)):
         raise InputError(
-            f"{entries.origin}: only {matched:,} of its {matched + len(unknown):,} ids are in the graph. It has "
-            f"{quoted(unknown)}; the graph has {quoted(absent)}. Ids must be spelled alike, as 7 is not 7.0 or "
-            '007. If they are in another column, name it, as in columns="{id: 2}".'
+            f"{entries.origin}: only {matched:,} of its {matched + len(unknown):,} ids are in the graph. "
+            f"It has {quoted(unknown)}; the graph has {quoted(absent)}. Spell ids alike: 7 is not 7.0 "
+            'or 007. If they are in another column, name it, as in columns="{id: 2}".'
         )
     if len(unknown) == len(absent) == 1:
         n = str(graph.n_nodes)

@@ -13,6 +13,7 @@ from nrlflow.graph.readers.numbers import is_number, is_word
 from nrlflow.graph.readers.table import SAMPLE_ROWS, SEPARATORS, Table, quoted
 
 MOST_TITLE_ROWS = 10
+TITLE_WORDS = {"of", "by", "the", "The", "for", "and", "in", "with", "per", "on"}
 
 
 def find_separator(path: Path, text: bytes, comments: bool) -> str:
@@ -96,36 +97,57 @@ def split_top(
     table: Table, text: bytes, is_data: Callable[[Table, int], bool], header: bool | None = None
 ) -> tuple[Table, list[str]]:
     """Take the titles and the header off a table. Also returns what was done, for the notes."""
-    top = 0
-    while top < min(len(table), MOST_TITLE_ROWS) and not is_data(table, top):
-        top += 1
-    body = table[top:]
-    width = body.usual_width()
-    filled = [sum(map(bool, table.row(row))) for row in range(top)]
-    fitting = [row for row in range(top) if table.widths[row] >= width and filled[row] >= min(width - 1, 2)]
-    if table.separator == "space":
-        fitting = [row for row in fitting if table.widths[row] == width]
-    known = {row: sum(headings.means(cell, headings.ANY) for cell in table.row(row)) for row in fitting}
-    chosen = max(fitting, key=lambda row: (filled[row], known[row], row), default=None)
-    if chosen is None and top and known == {} and table.separator != "space" and filled[-1] > 1:
-        chosen = top - 1  # too short for its rows, which is reported later
-    if header and chosen is None and len(body):
-        chosen, body, top = top, body[1:], top + 1
+    top = _rows_above_data(table, is_data)
+    chosen = _header_row(table, top)
+    if header and chosen is None:
+        chosen, top = top, top + 1
     if header is False and chosen is not None:
-        chosen, body, top = None, table[chosen:], chosen
+        chosen, top = None, chosen
+    body = table[top:]
     if not len(body):
         raise InputError(f"{table.path} has no rows of data. Check that it is the right file.")
     remarks = [f"Split by {'white space' if table.separator == 'space' else table.separator + 's'}."]
     titles = [row for row in range(top) if row != chosen]
     remarks += [f"Skipped line {table.lines[row]} as a title: {quoted(table.row(row))}." for row in titles]
     if chosen is not None:
-        return replace(body, header=tuple(table.row(chosen))), [
-            *remarks,
-            f"Line {table.lines[chosen]} is the header.",
-        ]
+        remarks.append(f"Line {table.lines[chosen]} is the header.")
+        return replace(body, header=tuple(table.row(chosen))), remarks
     names = _commented_header(body, text) if header is None else ()
     remarks.append("The last comment above the rows is the header." if names else "There is no header.")
     return replace(body, header=names), remarks
+
+
+def _known_headings(table: Table, row: int) -> int:
+    return sum(headings.means(cell, headings.ANY) for cell in table.row(row)[:20])
+
+
+def _rows_above_data(table: Table, is_data: Callable[[Table, int], bool]) -> int:
+    top = 0
+    # A title may look like data, but not above an unmistakable header.
+    for row in range(1, min(len(table), 3)):
+        plain = [headings.plain(cell) for cell in table.row(row)[:20]]
+        sure = sum(name.removesuffix("id") in headings.ANY for name in plain) >= 2 or plain[0] in (
+            "id",
+            "nodeid",
+        )
+        if sure and not is_data(table, row) and not any(recurs(table, above, 1) for above in range(row)):
+            top = row
+    while top < min(len(table), MOST_TITLE_ROWS) and not is_data(table, top):
+        top += 1
+    return top
+
+
+def _header_row(table: Table, top: int) -> int | None:
+    """The row above the data that is most like a header."""
+    width = table[top:].usual_width()
+    filled = [sum(map(bool, table.row(row))) for row in range(top)]
+    if table.separator == "space":
+        fitting = [
+            row for row in range(top) if table.widths[row] == width and TITLE_WORDS.isdisjoint(table.row(row))
+        ]
+    else:
+        fitting = [row for row in range(top) if table.widths[row] > 1]
+    return max(fitting, key=lambda row: (filled[row], _known_headings(table, row), row), default=None)
 
 
 def _commented_header(body: Table, text: bytes) -> tuple[str, ...]:

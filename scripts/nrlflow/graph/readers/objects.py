@@ -46,7 +46,8 @@ def mat_variable(path: Path, usual_names: tuple[str, ...], square: bool = False)
     found = found or [name for name, v in matrices.items() if not square or v.shape[0] == v.shape[1] > 1]
     if len(found := found or list(matrices)) != 1:
         raise InputError(
-            f"{path} holds {len(matrices)} matrices ({quoted(matrices, 8)}). Name the one to use {usual_names[0]!r}."
+            f"{path} holds {len(matrices)} matrices ({quoted(matrices, 8)}). "
+            f"Name the one to use {usual_names[0]!r}."
         )
     return matrices[found[0]]
 

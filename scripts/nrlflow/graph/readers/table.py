@@ -24,6 +24,7 @@ UNPACK: dict[str, Callable[[bytes], bytes]] = {
     ".xz": lzma.decompress,
 }
 NOT_TEXT = {".xlsx", ".xls", ".ods", ".parquet", ".feather", ".pkl", ".pickle", ".gpickle", ".npy", ".rds"}
+NO_LAST_COLUMN = 1 << 62
 SAMPLE_BYTES = 1 << 18
 SAMPLE_ROWS = 500
 
@@ -88,7 +89,7 @@ class Table:
 
     @classmethod
     def split(
-        cls, path: Path, text: bytes, separator: str, comments: bool = True, last: int = 1 << 62
+        cls, path: Path, text: bytes, separator: str, comments: bool = True, last: int = NO_LAST_COLUMN
     ) -> Self:
         mark = SEPARATORS[separator]
         lines = text.count(b"\n")
