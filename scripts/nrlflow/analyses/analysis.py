@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 
 class Finding(NamedTuple):
-    holds: bool
+    """`holds` is None when the run could not test it."""
+
+    holds: bool | None
     evidence: str
 
 

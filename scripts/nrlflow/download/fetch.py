@@ -1,6 +1,7 @@
 """Getting one file from the first source that has it intact."""
 
 import hashlib
+import os
 import shutil
 from pathlib import Path, PurePosixPath
 
@@ -36,9 +37,10 @@ def checksum_of(path: Path, kind: str = "sha256") -> str:
         return f"{kind}:{hashlib.file_digest(file, lambda: start).hexdigest()}"
 
 
-def fetch(file: RemoteFile, target: Path, mirror: str | None, by_hand: Path = DOWNLOADS) -> None:
+def fetch(file: RemoteFile, target: Path, mirror: str | None = None) -> None:
     """Try a copy put in place by hand, then the mirror (a folder or base URL), then the public URLs."""
-    own_copy = by_hand / file.path
+    mirror = mirror or os.environ.get("NRLFLOW_MIRROR")
+    own_copy = DOWNLOADS / file.path
     sources = [str(own_copy)] if own_copy.exists() else []
     sources += [f"{mirror.rstrip('/')}/{file.path}"] if mirror else []
     failures = []

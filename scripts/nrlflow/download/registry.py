@@ -13,6 +13,20 @@ Layout = Literal[
     "mat", "npz", "mtx", "edges", "routes",
     "labels", "label_lines", "communities", "airports", "feature_lines", "text_lines",
 ]  # fmt: skip
+HOLDERS = {
+    "labels": {
+        "mat",
+        "npz",
+        "labels",
+        "label_lines",
+        "communities",
+        "airports",
+        "karate",
+        "synthetic_citations",
+    },
+    "features": {"npz", "feature_lines"},
+    "text": {"text_lines", "synthetic_citations"},
+}
 
 
 class Registered(Settings):
@@ -33,6 +47,11 @@ class Registered(Settings):
         if not self.generator and not self.files.keys() & {"mat", "npz", "mtx", "edges", "routes"}:
             raise ValueError("files needs the graph, as one of mat, npz, mtx or edges")
         return self
+
+    def contents(self) -> frozenset[str]:
+        """Which of labels, features and text the data set has."""
+        parts = {*self.files, self.generator}
+        return frozenset(kind for kind, holders in HOLDERS.items() if parts & holders)
 
 
 @cache

@@ -1,7 +1,7 @@
 """A graph with what is known about its nodes, all in the order of `graph.ids`."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -50,6 +50,12 @@ class Dataset:
     @property
     def size(self) -> Size:
         return Size(self.graph.n_nodes, self.graph.adjacency.nnz)
+
+    def simplified(self, directed: bool = True, weighted: bool = True, loops: bool = True) -> Self:
+        """Drop from the graph what is set to False."""
+        graph = self.graph if directed else self.graph.undirected()
+        graph = graph if weighted else graph.unweighted()
+        return replace(self, graph=graph if loops else graph.without_loops())
 
     def save(self, path: str | Path) -> None:
         graph = self.graph

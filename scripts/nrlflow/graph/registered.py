@@ -1,6 +1,5 @@
 """Registered data sets as `Dataset`s."""
 
-import os
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -24,6 +23,6 @@ def load_dataset(name: str) -> Dataset:
     entry = registry()[name]
     with tempfile.TemporaryDirectory() as folder:
         for file in entry.files.values():
-            fetch(file, Path(folder, file.path), os.environ.get("NRLFLOW_MIRROR"))
+            fetch(file, Path(folder, file.path))
         files: dict[str, Path] = {layout: Path(folder, file.path) for layout, file in entry.files.items()}
         return build(entry.generator, files, entry.directed)

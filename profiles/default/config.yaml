@@ -1,0 +1,4 @@
+# Snakemake reads this for every run. The default scheduler is slow on thousands of short jobs.
+scheduler: greedy
+rerun-incomplete: true
+quiet: [reason, host]

@@ -1,0 +1,67 @@
+import re
+
+from nrlflow.errors import InputError
+from nrlflow.study.workflow import PAPERS, Workflow
+
+
+def checked(function, *arguments):
+    """Stop at a user's mistake with its message alone."""
+    try:
+        return function(*arguments)
+    except InputError as error:
+        sys.exit(f"nrlflow: {error}")
+
+
+flow = checked(Workflow, config)
+
+# Planning these now tells a mistake before anything runs.
+for target in (workflow.dag_settings and workflow.dag_settings.targets) or flow.default_studies:
+    for name in {"papers": PAPERS, "all": flow.default_studies}.get(target, [target]):
+        if name in flow.studies:
+            checked(flow.plan, name)
+
+
+wildcard_constraints:
+    key="[0-9a-f]{16}",
+    study="|".join(map(re.escape, flow.studies)),
+
+
+def study_results(*studies):
+    def paths(wildcards):
+        return [f"results/{study}/{part}" for study in studies for part in ("report.html", "embeddings")]
+
+    return paths
+
+
+def job_inputs(wildcards):
+    """A path names its content, so a newer input is no reason to run again."""
+    return [ancient(job.path) for job in flow.job(wildcards.key).inputs.values()]
+
+
+def job_order(wildcards):
+    return flow.job(wildcards.key).order()
+
+
+def job_threads(wildcards):
+    return flow.job(wildcards.key).threads
+
+
+def job_memory(wildcards, attempt):
+    return flow.job(wildcards.key).mem_mb * attempt
+
+
+def study_inputs(wildcards):
+    return sorted({job.path for job in flow.plan(wildcards.study).targets()})
+
+
+def study_order(step):
+    return lambda wildcards: flow.plan(wildcards.study).order(step)
+
+
+def study_memory(wildcards, attempt):
+    return max(1000, *(job.mem_mb for job in flow.plan(wildcards.study).graphs())) * attempt
+
+
+def page_inputs(wildcards):
+    parts = flow.plan(wildcards.study).parts()
+    return [*study_inputs(wildcards), *(f"results/{wildcards.study}/{part}" for part in parts)]

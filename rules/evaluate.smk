@@ -1,0 +1,25 @@
+use rule download as choose with:
+    output:
+        directory("results/cache/choose/{key}"),
+    log:
+        "results/logs/choose/{key}.log",
+    benchmark:
+        "results/benchmarks/choose/{key}.tsv"
+
+
+use rule download as evaluate with:
+    output:
+        directory("results/cache/evaluate/{key}"),
+    log:
+        "results/logs/evaluate/{key}.log",
+    benchmark:
+        "results/benchmarks/evaluate/{key}.tsv"
+
+
+use rule download as analyse with:
+    output:
+        directory("results/cache/analyse/{key}"),
+    log:
+        "results/logs/analyse/{key}.log",
+    benchmark:
+        "results/benchmarks/analyse/{key}.tsv"

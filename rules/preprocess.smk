@@ -1,0 +1,34 @@
+use rule download as walks with:
+    output:
+        directory("results/cache/walks/{key}"),
+    log:
+        "results/logs/walks/{key}.log",
+    benchmark:
+        "results/benchmarks/walks/{key}.tsv"
+
+
+use rule download as proximity with:
+    output:
+        directory("results/cache/proximity/{key}"),
+    log:
+        "results/logs/proximity/{key}.log",
+    benchmark:
+        "results/benchmarks/proximity/{key}.tsv"
+
+
+use rule download as graphlets with:
+    output:
+        directory("results/cache/graphlets/{key}"),
+    log:
+        "results/logs/graphlets/{key}.log",
+    benchmark:
+        "results/benchmarks/graphlets/{key}.tsv"
+
+
+use rule download as text with:
+    output:
+        directory("results/cache/text/{key}"),
+    log:
+        "results/logs/text/{key}.log",
+    benchmark:
+        "results/benchmarks/text/{key}.tsv"

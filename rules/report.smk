@@ -1,0 +1,67 @@
+rule tables:
+    input:
+        study_inputs,
+    output:
+        directory("results/{study}/tables"),
+        report("results/{study}/scores.csv", caption="captions/scores.rst", category="{study}"),
+    log:
+        "results/logs/tables/{study}.log",
+    benchmark:
+        "results/benchmarks/tables/{study}.tsv"
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: 1
+    resources:
+        mem_mb=study_memory,
+    params:
+        order=study_order("tables"),
+    message:
+        "{params.order[title]}"
+    script:
+        "../scripts/publish.py"
+
+
+use rule tables as reproduction with:
+    output:
+        report("results/{study}/reproduction.csv", caption="captions/reproduction.rst", category="{study}"),
+    log:
+        "results/logs/reproduction/{study}.log",
+    benchmark:
+        "results/benchmarks/reproduction/{study}.tsv"
+    params:
+        order=study_order("reproduction"),
+
+
+use rule tables as embeddings with:
+    output:
+        directory("results/{study}/embeddings"),
+    log:
+        "results/logs/embeddings/{study}.log",
+    benchmark:
+        "results/benchmarks/embeddings/{study}.tsv"
+    params:
+        order=study_order("embeddings"),
+
+
+use rule tables as figures with:
+    output:
+        report(directory("results/{study}/figures"), patterns=["{name}.png"], caption="captions/figure.rst", category="{study}"),
+    log:
+        "results/logs/figures/{study}.log",
+    benchmark:
+        "results/benchmarks/figures/{study}.tsv"
+    params:
+        order=study_order("figures"),
+
+
+use rule tables as page with:
+    input:
+        page_inputs,
+    output:
+        report("results/{study}/report.html", caption="captions/page.rst", category="{study}"),
+    log:
+        "results/logs/page/{study}.log",
+    benchmark:
+        "results/benchmarks/page/{study}.tsv"
+    params:
+        order=study_order("page"),

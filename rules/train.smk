@@ -1,0 +1,7 @@
+use rule download as train with:
+    output:
+        directory("results/cache/train/{key}"),
+    log:
+        "results/logs/train/{key}.log",
+    benchmark:
+        "results/benchmarks/train/{key}.tsv"

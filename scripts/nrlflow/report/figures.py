@@ -1,0 +1,112 @@
+"""Which figures a study has, and writing them as PNG and PDF."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import matplotlib
+import pandas as pd
+from matplotlib.figure import Figure
+
+from nrlflow.errors import InputError
+from nrlflow.files import atomic
+from nrlflow.report import plots
+from nrlflow.report.reproduction import reproduction
+from nrlflow.report.results import Results, select
+from nrlflow.report.wording import file_stem, percent
+from nrlflow.study.schema import FigureEntry
+
+STYLE: Any = {
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.prop_cycle": matplotlib.cycler(color=plots.COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 10,
+    "font.size": 9,
+    "grid.color": "#ececec",
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    "savefig.dpi": 130,
+}
+
+
+class Picture(NamedTuple):
+    name: str
+    section: str
+    caption: str
+    draw: Callable[[Figure], None]
+
+
+def pictures(results: Results) -> Iterator[Picture]:
+    if results.study.is_paper:
+        yield from _published(results)
+    for entry in results.study.figures:
+        if not entry.analysis:
+            yield Picture(entry.name, "figures", entry.caption, partial(_draw_scores, results, entry))
+        elif entry.name in results.manifest["analyses"]:
+            yield Picture(entry.name, "figures", entry.caption, partial(_draw_analysis, results, entry.name))
+
+
+def write(results: Results, folder: Path) -> None:
+    with atomic(folder) as scratch, matplotlib.rc_context(STYLE):
+        scratch.mkdir()
+        for picture in pictures(results):
+            figure = Figure(figsize=(7, 4), layout="constrained")
+            picture.draw(figure)
+            figure.savefig(scratch / f"{picture.name}.png")
+            figure.set_layout_engine("none")  # laid out already, which is the slow part
+            figure.savefig(scratch / f"{picture.name}.pdf", metadata={"CreationDate": None})
+
+
+def _published(results: Results) -> Iterator[Picture]:
+    cells = reproduction(results).query("verdict != 'not_run'")
+    for (paper, table), rows in cells.groupby(["paper", "table"], sort=False):
+        curves = rows["train_ratio"].nunique() >= plots.FEWEST_RATIOS_FOR_CURVES
+        for part in [part for _, part in rows.groupby("dataset", sort=False)] if curves else [rows]:
+            datasets = part["dataset"].unique()
+            source = f"table {table}" if table[0].isdigit() else table
+            caption = (
+                f"{paper}, {source}: {', '.join(datasets)}. Bars are one standard deviation over our splits."
+            )
+            name = file_stem("published", paper, table, *datasets)
+            yield Picture(name, "published", caption, partial(plots.published_against_ours, cells=part))
+
+
+def _draw_analysis(results: Results, name: str, figure: Figure) -> None:
+    analysis, table, options = results.analysis(name)
+    analysis.draw(figure, table, options)
+
+
+def _draw_scores(results: Results, entry: FigureEntry, figure: Figure) -> None:
+    scores = select(results.scores, entry)
+    family = scores["label"].map(lambda label: results.methods[label]["family"])
+    if entry.methods:
+        scores = scores[
+            family.isin(entry.methods) | scores[["label", "method"]].isin(entry.methods).any(axis=1)
+        ]
+    scores = (
+        _by_sweep(results, scores, entry.sweep)
+        if entry.sweep
+        else scores.assign(x=scores["train_ratio"], line=scores["method"])
+    )
+    if scores.empty:
+        raise InputError(
+            f"figures.{entry.name} selects no scores; check its task, methods, metric and sweep."
+        )
+    plots.score_curves(figure, scores, entry.sweep)
+
+
+def _by_sweep(results: Results, scores: pd.DataFrame, setting: str) -> pd.DataFrame:
+    """The setting goes on the x axis; whatever else varies names the lines."""
+    scores = scores[[setting in results.methods[label]["swept"] for label in scores["label"]]]
+    methods = [results.methods[label] for label in scores["label"]]
+    several = len({method["family"] for method in methods}) > 1
+    lines = []
+    for method, variant, ratio in zip(methods, scores["variant"], scores["train_ratio"], strict=True):
+        parts = [method["family"] if several else "", variant]
+        parts += [f"{key}={value}" for key, value in method["swept"].items() if key != setting]
+        parts += [f"{percent(ratio)} training" if scores["train_ratio"].nunique() > 1 else ""]
+        lines.append(", ".join(filter(None, parts)) or method["name"])
+    return scores.assign(x=[method["swept"][setting] for method in methods], line=lines)

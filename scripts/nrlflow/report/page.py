@@ -1,0 +1,75 @@
+"""The study's report: one HTML page that needs no other file and no network."""
+
+import base64
+import os
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from nrlflow.files import atomic
+from nrlflow.report.claims import judge
+from nrlflow.report.figures import pictures
+from nrlflow.report.reproduction import VERDICTS, reproduction
+from nrlflow.report.results import Results
+from nrlflow.report.tables import NOTE, score_tables
+from nrlflow.report.wording import metric_name, percent, plain
+
+LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib", "networkx")
+
+
+def write(results: Results, path: Path) -> None:
+    templates = jinja2.FileSystemLoader(Path(__file__).parent / "templates")
+    environment = jinja2.Environment(loader=templates, autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.filters |= {"metric": metric_name, "percent": percent, "plain": plain}
+    images = [
+        {**picture._asdict(), "png": _encoded(path.parent / "figures" / f"{picture.name}.png")}
+        for picture in pictures(results)
+    ]
+    page = environment.get_template("report.html").render(
+        results=results,
+        study=results.study,
+        verdicts=_verdicts(results) if results.study.is_paper else None,
+        claims=[judge(results, claim) for claim in results.study.claims],
+        images=images,
+        tables=list(score_tables(results)),
+        table_note=NOTE,
+        protocols={row["entry"]: row["protocol"] for row in results.manifest["scores"]},
+        versions={"Python": platform.python_version(), **{name: version(name) for name in LIBRARIES}},
+        machine=f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",
+    )
+    with atomic(path) as scratch:
+        scratch.write_text(page, encoding="utf-8")
+
+
+def _encoded(path: Path) -> str:
+    return base64.b64encode(path.read_bytes()).decode()
+
+
+def _verdicts(results: Results) -> dict[str, Any]:
+    cells = reproduction(results)
+    cells["gap"] = cells["ours"] - cells["published"]
+    explained = cells[
+        (cells["verdict"] == "below") | (cells["reason"] != "") | (cells["verdict"] == "not_run")
+    ]
+    return {
+        "total": cells["verdict"].value_counts().reindex(VERDICTS, fill_value=0).to_dict(),
+        "by_table": [
+            (place, rows["verdict"].value_counts().reindex(VERDICTS, fill_value=0).tolist())
+            for place, rows in cells.groupby(["paper", "table", "dataset"], sort=False)
+        ],
+        "reasons": [
+            {
+                "verdict": verdict,
+                "reason": reason,
+                "cells": len(rows),
+                "datasets": rows["dataset"].unique(),
+                "methods": rows["method"].unique(),
+                "gaps": (rows["gap"].min(), rows["gap"].max()),
+            }
+            for verdict in ("below", "above", "not_run")
+            for reason, rows in explained[explained["verdict"] == verdict].groupby("reason", sort=False)
+        ],
+    }

@@ -1,0 +1,130 @@
+"""The plots that need no analysis of their own: scores, and published against ours."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullLocator, PercentFormatter
+
+from nrlflow.report.wording import metric_name, percent, plain
+
+COLOURS = [
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+    "#000000",
+    "#8c6d31",
+    "#7f7f7f",
+    "#6a3d9a",
+]
+MARKERS = "os^Dv<>"
+VERDICT_COLOURS = {"reproduced": "#009e73", "above": "#0072b2", "below": "#d55e00"}
+FEWEST_RATIOS_FOR_CURVES = 4
+
+
+def panels(
+    figure: Figure, count: int, most_columns: int = 3, height: float = 2.9, **shared: Any
+) -> list[Any]:
+    columns = 2 if count == 4 and most_columns == 3 else min(count, most_columns)
+    rows = math.ceil(count / columns)
+    figure.set_size_inches(min(3.4 * columns + 2, 11), height * rows + 0.5)
+    axes = figure.subplots(rows, columns, squeeze=False, **shared).ravel()
+    for unused in axes[count:]:
+        unused.remove()
+    return list(axes[:count])
+
+
+def published_against_ours(figure: Figure, cells: pd.DataFrame) -> None:
+    cells = cells.astype({"train_ratio": float})
+    if cells["train_ratio"].nunique() >= FEWEST_RATIOS_FOR_CURVES:
+        _published_curves(figure, cells)
+    else:
+        _published_dots(figure, cells)
+    key = [Line2D([], [], color="black", marker="o", fillstyle="none", linestyle="", label="published")]
+    for name in (name for name in VERDICT_COLOURS if name in set(cells["verdict"])):
+        key.append(
+            Line2D([], [], color=VERDICT_COLOURS[name], marker="o", linestyle="", label=f"ours: {name}")
+        )
+    figure.legend(handles=key, loc="outside upper center", ncols=4)
+
+
+def _published_curves(figure: Figure, cells: pd.DataFrame) -> None:
+    methods = cells.groupby("method", sort=False)
+    for axes, (method, rows) in zip(
+        panels(figure, len(methods), height=2.5, sharey=True), methods, strict=True
+    ):
+        for metric, curve in rows.sort_values("train_ratio").groupby("metric"):
+            axes.plot(
+                curve["train_ratio"], curve["published"], "o--", color="black", fillstyle="none", lw=0.7, ms=6
+            )
+            for verdict, part in curve.groupby("verdict"):
+                axes.errorbar(
+                    part["train_ratio"],
+                    part["ours"],
+                    part["sd"],
+                    fmt="o",
+                    ms=4,
+                    color=VERDICT_COLOURS[verdict],
+                )
+            if cells["metric"].nunique() > 1:
+                end = curve["train_ratio"].iloc[-1], curve[["ours", "published"]].iloc[-1].max()
+                axes.annotate(
+                    metric_name(metric), end, (0, 7), textcoords="offset points", ha="right", size=8
+                )
+        axes.set(title=method, xlabel="training share")
+        if axes.get_subplotspec().is_first_col():
+            axes.set_ylabel(" and ".join(map(metric_name, rows["metric"].unique())))
+        axes.margins(y=0.12)
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+
+
+def _published_dots(figure: Figure, cells: pd.DataFrame) -> None:
+    methods = list(cells["method"].unique())
+    groups = cells.groupby(["metric", "dataset", "train_ratio"], sort=False)
+    grid = panels(figure, len(groups), height=0.2 * len(methods) + 1, sharey=True)
+    for axes, ((metric, dataset, ratio), rows) in zip(grid, groups, strict=True):
+        rows = rows.assign(y=rows["method"].map(methods.index))
+        axes.plot(rows["published"], rows["y"], "o", color="black", fillstyle="none", ms=7)
+        for verdict, part in rows.groupby("verdict"):
+            axes.errorbar(
+                part["ours"], part["y"], xerr=part["sd"], fmt="o", ms=4, color=VERDICT_COLOURS[verdict]
+            )
+        axes.set(title=f"{dataset}, {percent(ratio)}", xlabel=metric_name(metric))
+        axes.set_yticks(range(len(methods)), methods)
+        axes.set_ylim(len(methods) - 0.5, -0.5)
+
+
+def score_curves(figure: Figure, scores: pd.DataFrame, x_label: str | None) -> None:
+    """Lines named `line` over the column `x`, which is the training share unless `x_label` names it."""
+    lines = list(scores["line"].unique())
+    groups = scores.groupby(["dataset", "name", "negatives", "metric"], sort=False)
+    key = {}
+    for axes, ((dataset, name, negatives, metric), rows) in zip(
+        panels(figure, len(groups)), groups, strict=True
+    ):
+        numeric = all(isinstance(x, int | float) and not isinstance(x, bool) for x in rows["x"].tolist())
+        rows = rows.astype({"x": float}).sort_values("x") if numeric else rows.astype({"x": str})
+        for line, curve in rows.groupby("line", sort=False):
+            number = lines.index(line)
+            style = {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number % len(MARKERS)]}
+            key[line] = axes.errorbar(curve["x"], curve["mean"], curve["sd"], ms=4, lw=1.2, **style)
+        title = [dataset, plain(name) if scores["name"].nunique() > 1 else "", plain(negatives)]
+        axes.set(
+            title=", ".join(filter(None, title)),
+            xlabel=x_label or "training share",
+            ylabel=metric_name(metric),
+        )
+        if x_label is None:
+            axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        elif numeric:
+            ticks = np.unique(rows["x"])
+            axes.set_xscale("log" if 0 < 10 * ticks[0] < ticks[-1] else "linear")
+            axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+            axes.xaxis.set_minor_locator(NullLocator())
+    figure.legend([key[line] for line in lines], lines, loc="outside right upper")

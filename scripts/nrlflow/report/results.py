@@ -1,0 +1,116 @@
+"""A finished study, read from the cache."""
+
+import json
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from nrlflow.analyses.analysis import Analysis
+from nrlflow.evaluate.score import Score
+from nrlflow.graph.dataset import Dataset
+from nrlflow.steps.order import CHOICE, DATA, MEASURED, RECORD, SCORES
+from nrlflow.study.schema import Selection, Study
+
+CELL = ["dataset", "method", "task", "protocol", "metric", "train_ratio"]
+# `name` is the task's name in the study, `negatives` the last part of the protocol of a link task.
+DETAIL = ["entry", "name", "negatives", "label", "variant"]
+
+
+class Results:
+    def __init__(self, manifest: dict[str, Any]) -> None:
+        self.manifest = manifest
+        self.name: str = manifest["name"]
+        self.study = Study.model_validate(manifest["study"])
+        self.tasks = self.study.tasks or []
+        self.methods: dict[str, dict[str, Any]] = manifest["methods"]
+        self.datasets: dict[str, dict[str, Any]] = manifest["datasets"]
+        self.held_back = {
+            (row["entry"], row["dataset"], row["method"]): row["not_run"] for row in manifest["scores"]
+        }
+
+    @cached_property
+    def splits(self) -> pd.DataFrame:
+        """One row for each score on each split."""
+        frames = [self._read_scores(row) for row in self.manifest["scores"] if row["job"]]
+        columns = [*CELL, *DETAIL, "split", "value"]
+        return pd.concat(frames, ignore_index=True)[columns] if frames else pd.DataFrame(columns=columns)
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        values = self.splits.groupby([*CELL, *DETAIL], sort=False)["value"]
+        return values.agg(mean="mean", sd="std", n="count").reset_index()
+
+    def data(self, dataset: str) -> Dataset:
+        return Dataset.load(Path(self.datasets[dataset]["path"], DATA))
+
+    def analysis(self, figure: str) -> tuple[Analysis, pd.DataFrame, Any]:
+        """The analysis behind a figure, what it measured, and its options."""
+        job = self.manifest["analyses"][figure]
+        analysis = import_module(job["module"]).ANALYSIS
+        table = pd.read_json(Path(job["path"], MEASURED), orient="table")
+        return analysis, table, analysis.options.model_validate(job["options"])
+
+    @cached_property
+    def costs(self) -> pd.DataFrame:
+        """Settings, time and memory of each method: on the whole graph where it ran there, else on all splits."""
+        jobs: dict[tuple[str, str], dict[str, Any]] = {}
+        for row in [*self.manifest["embeddings"], *self.manifest["scores"]]:
+            if row["job"] and row["job"]["training"]:
+                jobs.setdefault((row["dataset"], row["method"]), row["job"])
+        rows = [
+            {"dataset": dataset, "method": method, **_cost(job)} for (dataset, method), job in jobs.items()
+        ]
+        columns = ["dataset", "method", "seconds", "last_step_seconds", "threads", "peak_mb", "settings"]
+        return pd.DataFrame(rows, columns=columns)
+
+    def _read_scores(self, row: dict[str, Any]) -> pd.DataFrame:
+        entry = self.tasks[row["entry"]]
+        text = dict.fromkeys(Score._field_defaults, str)
+        frame = pd.read_csv(
+            Path(row["job"]["path"], SCORES), dtype=text, na_values={"value": "nan"}, keep_default_na=False
+        )
+        unnamed = row["protocol"].get("rule", entry.task)
+        return frame.assign(
+            dataset=row["dataset"],
+            method=[
+                f"{row['method']} [{variant}]" if variant else row["method"] for variant in frame["variant"]
+            ],
+            task=entry.task,
+            negatives=frame["protocol"],
+            protocol=["/".join(filter(None, [entry.name, kind])) or unnamed for kind in frame["protocol"]],
+            entry=row["entry"],
+            name=entry.name or entry.task,
+            label=row["method"],
+        )
+
+
+def select(frame: pd.DataFrame, selection: Selection) -> pd.DataFrame:
+    wanted = {
+        "name": selection.task,
+        "dataset": selection.datasets,
+        "metric": selection.metric,
+        "negatives": selection.protocol,
+        "train_ratio": selection.train_ratios,
+    }
+    for column, values in wanted.items():
+        if values is not None:
+            frame = frame[frame[column].isin(values)]
+    return frame
+
+
+def _cost(job: dict[str, Any]) -> dict[str, Any]:
+    records = {path: json.loads(Path(path, RECORD).read_text()) for path in job["training"]}
+    choices = [json.loads(Path(path, CHOICE).read_text())["chosen"] for path in job["choices"]]
+    settings = dict(job["params"])
+    for key in choices[0] if choices else ():
+        settings[key] = " or ".join(sorted({str(choice[key]) for choice in choices})) + " (chosen)"
+    return {
+        "seconds": sum(record["seconds"] for record in records.values()),
+        "last_step_seconds": records.get(job["path"], {}).get("seconds"),
+        "threads": max(record["threads"] for record in records.values()),
+        "peak_mb": max(record["peak_mb"] for record in records.values()),
+        "settings": ", ".join(f"{key}={value}" for key, value in settings.items()),
+    }

@@ -1,0 +1,112 @@
+"""Score tables as CSV, Markdown and LaTeX."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from nrlflow.answers.export import write_table
+from nrlflow.files import atomic
+from nrlflow.report.claims import comparisons
+from nrlflow.report.compare import standings
+from nrlflow.report.results import CELL, Results
+from nrlflow.report.wording import file_stem, metric_name, percent, plain
+
+NOTE = "Mean ± standard deviation over the splits. Bold: the best, and all that a paired 95% interval ties with it."
+LATEX_WORDS = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "*": "{*}",
+    "±": r"$\pm$",
+    **{character: "\\" + character for character in "&%$#_{}"},
+}
+
+
+class Cell(NamedTuple):
+    text: str
+    bold: bool = False
+
+
+class ScoreTable(NamedTuple):
+    stem: str
+    title: str
+    header: list[str]
+    rows: list[list[Cell]]
+
+
+def score_tables(results: Results) -> Iterator[ScoreTable]:
+    """One table for each data set and task, or, with several training ratios, for each metric."""
+    for (dataset, name), task in results.splits.groupby(["dataset", "name"], sort=False):
+        stem, title = file_stem(dataset, name), f"{dataset}: {plain(name)}"
+        measures = [
+            (metric_name(metric) + (f", {plain(negatives)}" if negatives else ""), part)
+            for (negatives, metric), part in task.groupby(["negatives", "metric"], sort=False)
+        ]
+        if task["train_ratio"].nunique() == 1:
+            yield _table(stem, f"{title}, trained on {percent(task['train_ratio'].iloc[0])}", measures)
+            continue
+        for measure, part in measures:
+            ratios = [(percent(ratio), cell) for ratio, cell in part.groupby("train_ratio")]
+            yield _table(stem, f"{title}, {measure} by training share", ratios)
+
+
+def _table(stem: str, title: str, columns: list[tuple[str, pd.DataFrame]]) -> ScoreTable:
+    ranked = [standings(splits) for _, splits in columns]
+    methods = pd.concat([splits["method"] for _, splits in columns]).unique()
+    rows = [[Cell(method), *(_cell(column, method) for column in ranked)] for method in methods]
+    return ScoreTable(stem, title, ["method", *(heading for heading, _ in columns)], rows)
+
+
+def _cell(ranked: pd.DataFrame, method: str) -> Cell:
+    if method not in ranked.index:
+        return Cell("–")
+    row = ranked.loc[method]
+    return Cell(f"{row['mean']:.3f}" + (f" ± {row['sd']:.3f}" if pd.notna(row["sd"]) else ""), row["top"])
+
+
+def markdown(table: ScoreTable) -> str:
+    def escape(text: str) -> str:
+        return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", " ".join(text.split()))
+
+    rows = [[f"**{escape(text)}**" if bold else escape(text) for text, bold in row] for row in table.rows]
+    lines = [list(map(escape, table.header)), ["---", *["--:"] * (len(table.header) - 1)], *rows]
+    return "\n".join(
+        [f"## {escape(table.title)}", "", *(f"| {' | '.join(line)} |" for line in lines), "", NOTE, ""]
+    )
+
+
+def latex(table: ScoreTable) -> str:
+    def escape(text: str) -> str:
+        return " ".join(text.split()).translate(str.maketrans(LATEX_WORDS))
+
+    rows = [
+        [rf"\textbf{{{escape(text)}}}" if bold else escape(text) for text, bold in row] for row in table.rows
+    ]
+    header, *body = (" & ".join(line) + r" \\" for line in [list(map(escape, table.header)), *rows])
+    opening = [r"\begin{table}", rf"\caption{{{escape(f'{table.title}. {NOTE}')}}}"]
+    tabular = [rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}", r"\hline", header, r"\hline", *body]
+    return "\n".join([*opening, *tabular, r"\hline", r"\end{tabular}", r"\end{table}", ""])
+
+
+def write(results: Results, folder: Path, scores_file: Path) -> None:
+    with atomic(folder) as scratch:
+        scratch.mkdir()
+        for table in score_tables(results):
+            for suffix, render in ((".md", markdown), (".tex", latex)):
+                with (scratch / (table.stem + suffix)).open("a", encoding="utf-8") as file:
+                    print(render(table), file=file)
+        write_table(results.splits[[*CELL, "split", "value"]], scratch / "splits.csv")
+        write_table(results.costs, scratch / "costs.csv")
+        if results.study.claims:
+            paired = pd.concat([comparisons(results, claim) for claim in results.study.claims])
+            write_table(paired, scratch / "comparisons.csv")
+        for figure in results.manifest["analyses"]:
+            write_table(results.analysis(figure)[1], scratch / f"{figure}.csv")
+    write_table(results.scores[[*CELL, "mean", "sd", "n"]].round(6), scores_file)

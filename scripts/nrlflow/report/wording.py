@@ -1,0 +1,21 @@
+"""How metrics, ratios and files are named for the reader."""
+
+import re
+
+METRICS = {"micro_f1": "Micro-F1", "macro_f1": "Macro-F1", "accuracy": "Accuracy", "auc": "AUC"}
+
+
+def metric_name(metric: str) -> str:
+    return METRICS.get(metric) or metric.replace("_at_", "@").replace("ndcg", "NDCG").replace("mrr", "MRR")
+
+
+def percent(ratio: float | str) -> str:
+    return f"{100 * float(ratio):.3g}%"
+
+
+def plain(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def file_stem(*parts: str) -> str:
+    return "-".join(re.sub(r"[^\w+]+", "_", part).strip("_") for part in parts)

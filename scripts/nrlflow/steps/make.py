@@ -1,0 +1,31 @@
+"""Run a method, or make one of its intermediates."""
+
+import json
+from importlib import import_module
+from pathlib import Path
+
+from nrlflow.recipe import Inputs, Method, Need
+from nrlflow.steps.order import CHOICE, EMBEDDING, INTERMEDIATE, Order
+from nrlflow.train.registry import find_method
+from nrlflow.train.run import check, fit
+
+CHECKPOINTS = Path("results/cache/checkpoints")
+
+
+def run(order: Order) -> None:
+    spec = order.spec
+    recipe = find_method(spec["method"]) if "method" in spec else import_module(spec["stage"]).STAGE
+    chosen = (
+        json.loads((order.inputs["choice"] / CHOICE).read_text())["number"] if "choice" in order.inputs else 0
+    )
+    params = recipe.params.model_validate(spec["candidates"][chosen])
+    data = order.data()
+    check(spec.get("method") or spec["stage"], Need(recipe, params), data)
+    CHECKPOINTS.mkdir(parents=True, exist_ok=True)
+    checkpoint = CHECKPOINTS / order.output.name
+    inputs = Inputs(data, spec["seed"], order.made(recipe.needs(params)), checkpoint)
+    if isinstance(recipe, Method):
+        fit(recipe, inputs, params).save(order.output / EMBEDDING)
+    else:
+        recipe.write(inputs, params, order.output / INTERMEDIATE)
+    checkpoint.unlink(missing_ok=True)

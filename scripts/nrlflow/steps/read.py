@@ -1,0 +1,14 @@
+"""Read a user's own files."""
+
+import json
+
+from nrlflow.graph.audit import audit
+from nrlflow.graph.read import read_dataset
+from nrlflow.steps.order import AUDIT, DATA, Order
+
+
+def run(order: Order) -> None:
+    spec = order.spec
+    data = read_dataset(**spec["files"], **spec["options"]).simplified(**spec["view"])
+    data.save(order.output / DATA)
+    (order.output / AUDIT).write_text(json.dumps({"arcs": data.size.arcs, **audit(data)}))

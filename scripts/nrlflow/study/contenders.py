@@ -1,0 +1,62 @@
+"""The methods and controls that a study compares, with their settings checked."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from nrlflow.errors import InputError, nearest
+from nrlflow.evaluate.tasks import control_names
+from nrlflow.recipe import Method
+from nrlflow.settings import Settings
+from nrlflow.study.schema import MethodEntry
+from nrlflow.train.registry import NEU, OWN, find_method, method_names
+
+
+@dataclass(frozen=True)
+class Contender:
+    """One row of the tables. `family` is its entry in the study, which a sweep turns into several."""
+
+    label: str
+    family: str
+    name: str
+    method: Method | None
+    entry: MethodEntry
+    swept: dict[str, Any]
+    where: str
+
+    def candidates(self, dataset: str) -> list[Settings]:
+        """The parameters to choose among: just one set, unless the entry has a search."""
+        assert self.method
+        special = self.entry.per_dataset.get(dataset, {})
+        fixed = self.entry.settings | special | self.swept
+        search = {key: values for key, values in self.entry.search.items() if key not in special}
+        return [self.method.params.parse(fixed | point, self.where) for point in _grid(search)]
+
+
+def contenders(entries: dict[str, MethodEntry], where: str) -> list[Contender]:
+    found = []
+    for family, entry in entries.items():
+        brought = entry.settings.keys() & {"command", "function", "vectors"}
+        name, place = entry.method or (OWN if brought else family), f"{where}.{family}"
+        method = _method_or_control(name, place)
+        if method is None and (entry.settings or entry.search or entry.sweep):
+            raise InputError(f"{place}: the control {name} takes no settings.")
+        for swept in _grid(entry.sweep):
+            values = ", ".join(f"{key}={value}" for key, value in swept.items())
+            label = f"{family} ({values})" if swept else family
+            found.append(Contender(label, family, name, method, entry, swept, place))
+    return found
+
+
+def _method_or_control(name: str, where: str) -> Method | None:
+    base = name.removesuffix(NEU)
+    if base in [*method_names(), OWN]:
+        return find_method(name)
+    if name in control_names():
+        return None
+    valid = [*method_names(), *(method + NEU for method in method_names()), *control_names()]
+    raise InputError(f"{where}: unknown method {name!r}; {nearest(name, valid)}")
+
+
+def _grid(axes: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(axes, point, strict=True)) for point in product(*axes.values())]

@@ -1,0 +1,133 @@
+"""The jobs behind one embedding or one set of scores."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from nrlflow.errors import InputError
+from nrlflow.evaluate.tasks import LINK_TASKS, find_task
+from nrlflow.recipe import Method, Need, Stage
+from nrlflow.settings import Settings
+from nrlflow.study.contenders import Contender
+from nrlflow.study.job import Job
+from nrlflow.study.schema import TaskEntry
+from nrlflow.train.registry import name_of
+
+# Scoring holds a few copies of the vectors, in float32.
+SCORING_BYTES_PER_NUMBER = 16
+
+
+@dataclass(frozen=True)
+class Task:
+    entry: TaskEntry
+    protocol: Any
+
+    @property
+    def on_links(self) -> bool:
+        return self.entry.task in LINK_TASKS
+
+    @property
+    def middle_split(self) -> Any:
+        splits = self.protocol.splits()
+        return splits[len(splits) // 2]
+
+    def job(self, rule: str, title: str, data: Job, contender: Contender, seed: int, **parts: Any) -> Job:
+        """A job that scores `contender`, with `parts` as its inputs and the rest of its spec."""
+        inputs = {"data": data, **parts.pop("inputs")}
+        own_scorer = self.on_links and contender.method and contender.method.score_pairs
+        spec = {
+            "task": self.entry.task,
+            "protocol": self.protocol.model_dump(mode="json"),
+            "control": None if contender.method else contender.name,
+            "scorer": contender.name if own_scorer else None,
+            "seed": seed,
+            **parts,
+        }
+        memory = SCORING_BYTES_PER_NUMBER * data.size.nodes * contender.entry.settings.get("dim", 256)
+        code = [find_task(self.entry.task).__name__]
+        return Job(rule, rule, f"{title} on {data.title}", spec, inputs, code, data.size, memory)
+
+
+def made(needs: Sequence[Need], data: Job, seed: int, choice: Job | None = None) -> Job:
+    """The job for a method or stage. Of several candidates it runs the one that the job `choice` picks."""
+    recipe, params = needs[0]
+    if all(need.params == params for need in needs):
+        needs, choice = needs[:1], None
+    earlier = [need.recipe.needs(need.params) for need in needs]
+    shapes = [{name: need.recipe.module for name, need in wanted.items()} for wanted in earlier]
+    if any(shape != shapes[0] for shape in shapes):
+        raise InputError("A search cannot vary what a method is built from; list those settings as a sweep.")
+    inputs = {name: made([wanted[name] for wanted in earlier], data, seed, choice) for name in earlier[0]}
+    if isinstance(recipe, Stage):
+        rule, name = str(recipe.rule), recipe.module
+    else:
+        rule, name = "train", name_of(needs[0])
+    spec = {
+        "stage" if isinstance(recipe, Stage) else "method": name,
+        "candidates": [need.params.model_dump(mode="json") for need in needs],
+        "seed": seed if recipe.seeded else 0,
+    }
+    title = f"{name.removeprefix('nrlflow.')} on {data.title}"
+    memory = max(recipe.memory(data.size, need.params) for need in needs)
+    return Job(rule, "make", title, spec, with_data(data, inputs, choice), [recipe.module], data.size, memory)
+
+
+def with_data(data: Job, needs: Mapping[str, Job], choice: Job | None = None) -> dict[str, Job]:
+    inputs = {"data": data, **{f"need:{name}": job for name, job in needs.items()}}
+    return inputs | {"choice": choice} if choice else inputs
+
+
+def embedding(contender: Contender, dataset: str, data: Job, seed: int, task: Task | None) -> Job:
+    """Vectors for the whole graph. A search is settled on the validation data of `task`."""
+    needs = _candidates(contender, dataset)
+    if len(needs) == 1:
+        return made(needs, data, seed)
+    if task is None:
+        raise InputError(f"{contender.where}.search: no task on {dataset} can choose among the values.")
+    if not task.on_links:
+        if not task.protocol.reserve:
+            raise InputError(f"{contender.where}.search: give the task validation nodes, as in reserve: 0.1.")
+        return _choice(contender, needs, data, seed, task)
+    return made(needs, data, seed, _link_choice(contender, needs, data, seed, task, task.middle_split))
+
+
+def scores(contender: Contender, dataset: str, data: Job, seed: int, task: Task) -> Job:
+    inputs: dict[str, Job] = {}
+    if task.on_links:
+        for number, params in enumerate(task.protocol.splits()):
+            inputs[f"split:{number}"] = split = _split(data, params, seed)
+            if contender.method:
+                needs = _candidates(contender, dataset)
+                searched = task.middle_split if task.entry.search_once else params
+                choice = _link_choice(contender, needs, data, seed, task, searched) if needs[1:] else None
+                inputs[f"embedding:{number}"] = made(needs, split, seed, choice)
+    elif contender.method:
+        inputs["embedding:0"] = embedding(contender, dataset, data, seed, task)
+    title = f"{task.entry.task} by {contender.name}"
+    return task.job("evaluate", title, data, contender, seed, inputs=inputs)
+
+
+def _candidates(contender: Contender, dataset: str) -> list[Need]:
+    method = contender.method
+    assert isinstance(method, Method)
+    return [Need(method, params) for params in contender.candidates(dataset)]
+
+
+def _split(data: Job, params: Settings, seed: int) -> Job:
+    spec = {"params": params.model_dump(mode="json"), "seed": seed}
+    title = f"a split of {data.title}"
+    return Job("split", "split", title, spec, {"data": data}, size=data.size, memory=100 * data.size.arcs)
+
+
+def _link_choice(
+    contender: Contender, needs: list[Need], data: Job, seed: int, task: Task, split: Any
+) -> Job:
+    """Candidates are compared on edges held out of the split's training graph."""
+    return _choice(contender, needs, _split(_split(data, split, seed), split.inner(), seed), seed, task)
+
+
+def _choice(contender: Contender, needs: list[Need], data: Job, seed: int, task: Task) -> Job:
+    inputs = {f"embedding:{number}": made([need], data, seed) for number, need in enumerate(needs)}
+    searched = [need.params.model_dump(mode="json", include=set(contender.entry.search)) for need in needs]
+    title = f"choose settings of {contender.name}"
+    return task.job("choose", title, data, contender, seed, inputs=inputs, searched=searched)

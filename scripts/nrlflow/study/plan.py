@@ -1,0 +1,226 @@
+"""From a study to its jobs, and to the manifest that tells the report where their results are."""
+
+import pkgutil
+from collections.abc import Iterable
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+from nrlflow import analyses
+from nrlflow.errors import InputError, nearest
+from nrlflow.evaluate.tasks import find_task
+from nrlflow.fingerprint import PACKAGE, code_hash, digest
+from nrlflow.published import published_cells
+from nrlflow.study import jobs
+from nrlflow.study.contenders import Contender, contenders
+from nrlflow.study.job import Job, with_upstream
+from nrlflow.study.jobs import Task
+from nrlflow.study.schema import FigureEntry, Selection, Study, TaskEntry
+from nrlflow.study.sources import Source
+
+TRAINING_RULES = ("walks", "proximity", "graphlets", "text", "train", "choose")
+
+
+class Plan:
+    def __init__(self, name: str, study: Study, sources: dict[str, Source], opted_in: list[str]) -> None:
+        self.name, self.study, self.sources, self.opted_in = name, study, sources, opted_in
+        self.contenders = contenders(study.methods or {}, f"{name}: methods")
+        self.scores: list[dict[str, Any]] = []
+        self.embeddings: dict[tuple[str, str], Job] = {}
+        self.analyses: dict[str, Job] = {}
+        self._tuning_task: dict[tuple[str, str], Task] = {}
+
+        self._check_names()
+        for number, entry in enumerate(study.tasks or ()):
+            if entry.task != "visualization":
+                self._add_task(number, entry)
+        for figure in study.figures:
+            if figure.analysis and figure.dataset and not self._held_back(figure.dataset):
+                self.analyses[figure.name] = self._analysis(figure, figure.dataset)
+        if not study.is_paper:
+            for dataset in self.running_datasets():
+                for contender in self.contenders:
+                    if contender.method and self._applies(contender, dataset):
+                        self._embedding(contender, dataset)
+
+    def running_datasets(self) -> list[str]:
+        return [dataset for dataset in self.sources if not self._held_back(dataset)]
+
+    def graphs(self) -> list[Job]:
+        return [self.sources[dataset].job for dataset in self.running_datasets()]
+
+    def targets(self) -> list[Job]:
+        scored = [row["job"] for row in self.scores if row["job"]]
+        return [*self.graphs(), *scored, *self.embeddings.values(), *self.analyses.values()]
+
+    def parts(self) -> list[str]:
+        """The study's outputs that its page is made after."""
+        return ["scores.csv", "figures", *(["reproduction.csv"] if self.study.is_paper else [])]
+
+    def order(self, step: str) -> dict[str, Any]:
+        """What `nrlflow.report.<step>` is told. Snakemake runs it again when any of this changes."""
+        module = f"nrlflow.report.{step}"
+        templates = [path.read_text("utf-8") for path in sorted((PACKAGE / "report/templates").iterdir())]
+        code = digest(code_hash(module), templates, published_cells() if self.study.is_paper else None)
+        return {"title": f"{step} of {self.name}", "module": module, "code": code, "manifest": self.manifest}
+
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "study": self.study.model_dump(mode="json"),
+            "datasets": {
+                name: {**source.about, "path": None if self._held_back(name) else source.job.path}
+                for name, source in self.sources.items()
+            },
+            "methods": {contender.label: _describe(contender) for contender in self.contenders},
+            "scores": [{**row, "job": row["job"] and _locate(row["job"])} for row in self.scores],
+            "embeddings": [
+                {"dataset": dataset, "method": label, "job": _locate(job)}
+                for (dataset, label), job in self.embeddings.items()
+            ],
+            "analyses": {name: {"path": job.path, **job.spec} for name, job in self.analyses.items()},
+        }
+
+    def _add_task(self, number: int, entry: TaskEntry) -> None:
+        where = f"{self.name}: tasks.{number}"
+        module = find_task(entry.task)
+        task = Task(entry, module.Protocol.parse(entry.settings, where))
+        datasets = entry.datasets or list(self.sources)
+        if entry.task == "classification":
+            unlabelled = [name for name in datasets if "labels" not in self.sources[name].has]
+            if unlabelled and (entry.datasets or unlabelled == datasets):
+                raise InputError(f"{where}: {unlabelled[0]} has no labels to classify; give labels=FILE.")
+            datasets = [name for name in datasets if name not in unlabelled]
+        for dataset in datasets:
+            for contender in self._select(entry.methods):
+                if contender.family in entry.without:
+                    continue
+                if task.on_links and "vectors" in contender.entry.settings:
+                    raise InputError(
+                        f"{where}: the ready-made vectors {contender.family} have seen the edges that {entry.task} "
+                        f"holds out. Give a command or function instead, or add without: [{contender.family}]."
+                    )
+                if not (contender.method or contender.name in module.CONTROLS):
+                    if entry.methods:
+                        raise InputError(f"{where}: {contender.name} is no control for {entry.task}.")
+                elif self._applies(contender, dataset):
+                    self._add_scores(number, task, dataset, contender)
+
+    def _add_scores(self, number: int, task: Task, dataset: str, contender: Contender) -> None:
+        entry, source = task.entry, self.sources[dataset]
+        reason, job = self._held_back(dataset, entry), None
+        if not reason:
+            job = jobs.scores(contender, dataset, source.job, self.study.seed, task)
+            self._tuning_task.setdefault((dataset, contender.label), task)
+            if contender.method and not task.on_links:
+                self._embedding(contender, dataset)
+        row = {"entry": number, "dataset": dataset, "method": contender.label, "not_run": reason}
+        self.scores.append({**row, "protocol": task.protocol.model_dump(mode="json"), "job": job})
+
+    def _embedding(self, contender: Contender, dataset: str) -> Job:
+        pair = dataset, contender.label
+        if pair not in self.embeddings:
+            data, task = self.sources[dataset].job, self._tuning_task.get(pair)
+            self.embeddings[pair] = jobs.embedding(contender, dataset, data, self.study.seed, task)
+        return self.embeddings[pair]
+
+    def _analysis(self, figure: FigureEntry, dataset: str) -> Job:
+        module = f"{analyses.__name__}.{figure.analysis}"
+        analysis = import_module(module).ANALYSIS
+        options = analysis.options.parse(figure.options, f"{self.name}: figures.{figure.name}.options")
+        data, seed = self.sources[dataset].job, self.study.seed
+        needs = {name: jobs.made([need], data, seed) for name, need in analysis.needs(options).items()}
+        shown = self._select(figure.methods) if figure.methods else []
+        inputs = jobs.with_data(data, needs)
+        inputs |= {f"embedding:{each.label}": self._embedding(each, dataset) for each in shown}
+        spec = {"module": module, "options": options.model_dump(mode="json"), "seed": seed}
+        spec["methods"] = [contender.label for contender in shown]
+        title = f"{figure.analysis} on {data.title}"
+        memory = 1e9 + 4000 * data.size.nodes
+        return Job("analyse", "analyse", title, spec, inputs, [module], data.size, memory, analysis.timed)
+
+    def _select(self, names: list[str] | None) -> list[Contender]:
+        if names is None:
+            return self.contenders
+        return [each for name in names for each in self.contenders if name in (each.family, each.label)]
+
+    def _applies(self, contender: Contender, dataset: str) -> bool:
+        """A method that needs text or features sits out on the data sets that have none."""
+        required = set(contender.method.requires if contender.method else ())
+        required |= {"text"} if contender.name == "tfidf" else set()
+        if required and not any(required & source.has for source in self.sources.values()):
+            kinds = sorted(required)
+            raise InputError(f"{contender.where}: it needs node {' or '.join(kinds)}; give {kinds[0]}=FILE.")
+        return not required or bool(required & self.sources[dataset].has)
+
+    def _held_back(self, dataset: str, task: TaskEntry | None = None) -> str:
+        """Why this does not run unless asked for, or "" if it runs."""
+        source = self.sources[dataset]
+        gates = [(source.job.title, source.opt_in), *([(task.name, task.opt_in)] if task else [])]
+        for name, reason in gates:
+            if reason and name not in self.opted_in:
+                return f"Opt-in: {reason.rstrip('.')}. Run it with --config opt_in=[{name}]."
+        return ""
+
+    def _check_names(self) -> None:
+        study, tasks = self.study, self.study.tasks or []
+        methods = {name for each in self.contenders for name in (each.family, each.label)}
+        tables = {(cell["paper"], cell["table"]) for cell in published_cells()} if study.is_paper else set()
+        for table in [*study.published, *(reference for task in tasks for reference in task.published)]:
+            self._require("paper", [table.paper], {paper for paper, _ in tables})
+            self._require("table", [table.table], {name for paper, name in tables if paper == table.paper})
+        for contender in self.contenders:
+            self._require("data set", contender.entry.per_dataset, self.sources)
+        for task in tasks:
+            self._require("data set", task.datasets or (), self.sources)
+            self._require("method", [*(task.methods or ()), *task.without], methods)
+        selections: list[Selection] = [*study.figures, *study.claims]
+        for selection in selections:
+            self._require("data set", selection.datasets or (), self.sources)
+            self._require("task", selection.task or (), {task.name or task.task for task in tasks})
+        known = {module.name for module in pkgutil.iter_modules(analyses.__path__)} - {"analysis"}
+        for figure in study.figures:
+            self._require("analysis", [figure.analysis], known)
+            self._require("data set", [figure.dataset], self.sources)
+            self._require("method", (_without_variant(name, methods) for name in figure.methods), methods)
+        for claim in study.claims:
+            self._require("figure", [claim.figure], {each.name for each in study.figures if each.analysis})
+            compared = (_without_variant(name, methods) for pair in claim.compared() for name in pair)
+            self._require("method", compared, methods)
+
+    def _require(self, kind: str, names: Iterable[str | None], valid: Iterable[str]) -> None:
+        for name in names:
+            if name is not None and name not in valid:
+                raise InputError(f"{self.name}: unknown {kind} {name!r}; {nearest(name, valid)}")
+
+
+def _without_variant(name: str, labels: set[str]) -> str:
+    return name if name in labels else name.rpartition(" [")[0] or name
+
+
+def _describe(contender: Contender) -> dict[str, Any]:
+    method = contender.method
+    return {
+        "name": contender.name,
+        "family": contender.family,
+        "swept": contender.swept,
+        "control": method is None,
+        "uses": list(method.uses) if method else [],
+        "citation": method.citation if method else "",
+    }
+
+
+def _locate(job: Job) -> dict[str, Any]:
+    """Where a result is, and where the training behind it is."""
+    training = [each for each in with_upstream([job]) if each.rule in TRAINING_RULES]
+    trained = [job] if job.rule in TRAINING_RULES else job.inputs.values()
+    first = next((each for each in trained if each.rule in TRAINING_RULES), None)
+    while first and first.rule == "choose":
+        first = first.inputs["embedding:0"]
+    return {
+        "path": job.path,
+        "training": [each.path for each in training],
+        "choices": [each.path for each in training if each.rule == "choose"],
+        "params": first.spec["candidates"][0] if first else {},
+    }

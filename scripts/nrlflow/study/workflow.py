@@ -1,0 +1,87 @@
+"""What the Snakefile asks: which studies there are, and which job a path stands for."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, NonNegativeInt
+
+from nrlflow.download.registry import Registered, registry
+from nrlflow.errors import InputError, nearest
+from nrlflow.home import STUDIES, read_yaml
+from nrlflow.study.defaults import with_defaults
+from nrlflow.study.job import Job, with_upstream
+from nrlflow.study.plan import Plan
+from nrlflow.study.schema import FileName, Names, Study, View
+from nrlflow.study.sources import OwnFiles, Source, own_source, registered_source
+
+CUSTOM = "custom"
+PAPERS = ("deepwalk", "line", "node2vec", "neu", "sns", "cane")
+
+
+class Config(OwnFiles):
+    """The keys of `OwnFiles`, with `methods`, `tasks` and `seed`, make the study `custom`."""
+
+    edges: str | None = None  # type: ignore[assignment]
+    methods: Any = None
+    tasks: Any = None
+    seed: NonNegativeInt = 0
+    mirror: str | None = None
+    opt_in: Names = Field(default_factory=list)
+    datasets: dict[FileName, dict[str, Any]] = Field(default_factory=dict)
+    studies: dict[FileName, dict[str, Any]] = Field(default_factory=dict)
+
+
+def _with_custom_study(config: Config) -> Config:
+    files = config.model_dump(include=set(OwnFiles.model_fields), exclude_defaults=True)
+    choices = config.model_dump(include={"methods", "tasks", "seed"}, exclude_defaults=True)
+    if not config.edges:
+        for key in files | choices:
+            raise InputError(f"{key} describes your own graph, so it needs edges=FILE.")
+        return config
+    study = {"title": Path(config.edges).name, "datasets": [CUSTOM], **choices}
+    return config.model_copy(
+        update={"datasets": config.datasets | {CUSTOM: files}, "studies": config.studies | {CUSTOM: study}}
+    )
+
+
+class Workflow:
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        self.config = _with_custom_study(Config.parse(config, "config"))
+        shipped = [path.stem for path in sorted(STUDIES.glob("*.yaml")) if path.stem != "datasets"]
+        self.studies = list(dict.fromkeys([*self.config.studies, *shipped]))
+        self.default_studies = list(self.config.studies) or ["demo"]
+        self._plans: dict[str, Plan] = {}
+        self._jobs: dict[str, Job] = {}
+
+    def plan(self, name: str) -> Plan:
+        if name not in self._plans:
+            written = self.config.studies.get(name)
+            study = Study.parse(read_yaml(STUDIES / f"{name}.yaml") if written is None else written, name)
+            sources = {dataset: self._source(dataset, view) for dataset, view in study.datasets.items()}
+            self._plans[name] = plan = Plan(name, with_defaults(study, sources), sources, self.config.opt_in)
+            self._jobs |= {job.key: job for job in with_upstream(plan.targets())}
+        return self._plans[name]
+
+    def job(self, key: str) -> Job:
+        # A job on a cluster node knows its own path but not the study that asked for it.
+        for name in self.studies:
+            if key in self._jobs:
+                break
+            self.plan(name)
+        if key not in self._jobs:
+            raise InputError(f"No study has the job {key}. Did code or settings change during the run?")
+        return self._jobs[key]
+
+    def _source(self, name: str, view: View) -> Source:
+        name = view.source or name
+        if name in self.config.datasets:
+            entry, where = self.config.datasets[name], f"datasets.{name}"
+            if "files" in entry:
+                return registered_source(name, Registered.parse(entry, where), view)
+            return own_source(name, OwnFiles.parse(entry, where), view)
+        if name not in registry():
+            raise InputError(
+                f"unknown data set {name!r}; {nearest(name, [*registry(), *self.config.datasets])}"
+            )
+        return registered_source(name, registry()[name], view)
