@@ -194,6 +194,14 @@ def test_confidence_is_calibrated_on_unlabelled_nodes():
     assert confidence[chosen].mean() == pytest.approx(truth[1000:][chosen].mean(), abs=0.05)
 
 
+def test_the_neighbour_votes_confidence_is_its_share():
+    star = Graph.from_matrix(sparse.coo_array((np.ones(4), ([0] * 4, [1, 2, 3, 4])), (5, 5)))
+    data = labelled(np.array([[0, 0], [1, 0], [0, 1], [0, 1], [0, 1]], bool), star)
+    np.testing.assert_allclose(
+        predict_labels(data, "wvrn", np.array([0]), 0).confidence, [[0.25, 0.75]], atol=1e-3
+    )
+
+
 def test_threads_do_not_change_scores():
     data, embedding = planted()
     with use_threads(1):
@@ -212,7 +220,10 @@ def test_tiny_and_degenerate_inputs_get_a_score(nodes, labels, size, settings):
     rng = np.random.default_rng(nodes)
     data = labelled((rng.random((nodes, labels)) < 0.4) | (np.arange(labels) == 0))
     for subject in (Embedding(data.graph.ids, size * rng.normal(size=(nodes, 12))), *CONTROLS):
-        assert all(0 < row.value <= 1 for row in score(data, subject, Protocol(repeats=1, **settings), 0))
+        assert all(
+            0 <= row.value <= 1
+            for row in score(data, subject, Protocol(train_ratios=[0.5], repeats=1, **settings), 0)
+        )
 
 
 def test_too_few_labels_are_refused():

@@ -96,12 +96,13 @@ def validate(data: Dataset, embedding: Embedding, protocol: Protocol, seed: int)
     return float(np.mean(list(metrics(truth, np.vstack(chosen), protocol).values())))
 
 
-def predict_labels(data: Dataset, embedding: Embedding, nodes: np.ndarray, seed: int) -> Prediction:
-    """Label the rows `nodes` by the fair protocol's classifier, trained on all labelled nodes."""
+def predict_labels(data: Dataset, subject: Embedding | str, nodes: np.ndarray, seed: int) -> Prediction:
+    """Label the rows `nodes` by the fair protocol, from all labelled nodes."""
     labels = _labels(data)
     train = np.random.default_rng(seed).permutation(labels.labelled())
-    chosen, scores = _predict(labels, _learner(embedding.vectors, Protocol()), "fair", train, nodes)
-    confidence = expit(scores.astype(float))
+    chosen, scores = _predict(labels, learner_for(data, subject, Protocol(), seed), "fair", train, nodes)
+    are_shares = subject in ("majority", "wvrn")
+    confidence = np.clip(scores.astype(float), 0, 1) if are_shares else expit(scores.astype(float))
     if _single_label(labels):
         confidence /= confidence.sum(axis=1, keepdims=True)
     return Prediction(chosen, confidence)
@@ -153,7 +154,8 @@ def _predict(
         return _top(scores, np.diff(labels.members.indptr)[asked]), scores
     chosen = _top(scores, np.ones(len(asked), int))
     if members.sum(axis=1).max() > 1:
-        chosen |= scores > _threshold(fitted.held_out(), members)
+        held_out = fitted.held_out()
+        chosen |= scores > _threshold(held_out, members[: len(held_out)])
     return chosen, scores
 
 

@@ -16,11 +16,21 @@ Overlap = Literal["common_neighbours", "jaccard", "adamic_adar", "salton"]
 def overlap(graph: Graph, pairs: np.ndarray, measure: Overlap) -> np.ndarray:
     graph = graph.simple()
     degrees = graph.degrees().astype(float)
-    worth = 1 / np.log(np.maximum(degrees, 2)) if measure == "adamic_adar" else np.ones(len(degrees))
-    paths = _paths(graph, pairs, worth)
-    first, second = degrees[pairs.T]
+    paths = _paths(graph, pairs, worth(degrees, measure))
+    return normalised(paths, degrees[pairs[:, 0]], degrees[pairs[:, 1]], measure, graph.sides is not None)
+
+
+def worth(degrees: np.ndarray, measure: Overlap) -> np.ndarray:
+    """What a path is multiplied by for passing through each node."""
+    return 1 / np.log(np.maximum(degrees, 2)) if measure == "adamic_adar" else np.ones(len(degrees))
+
+
+def normalised(
+    paths: np.ndarray, first: np.ndarray, second: np.ndarray, measure: Overlap, bipartite: bool
+) -> np.ndarray:
+    """The score, from the paths between two nodes and their degrees."""
     if measure == "jaccard":
-        return paths / np.maximum(first + second - paths if graph.sides is None else first * second, 1)
+        return paths / np.maximum(first * second if bipartite else first + second - paths, 1)
     return paths / np.sqrt(np.maximum(first * second, 1)) if measure == "salton" else paths
 
 

@@ -4,25 +4,27 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from nrlflow.embedding import unit_columns, unit_rows
 from nrlflow.evaluate.linear import Loss, principal_axes, solve, total_loss
 from nrlflow.graph.graph import Graph
+from nrlflow.jit import kernel
 from nrlflow.split.nodes import folds
 
 Scaling = Literal["none", "unit_rows", "unit_columns", "standardised", "direction_and_length"]
 
 FOLDS = 3
+# C is the variance of a prior on the weights, so a sample of the training nodes can choose it.
+MOST_TUNING_NODES = 10_000
 # For rows whose mean squared length is 1.
 COSTS = 4.0 ** np.arange(-1, 7)
 RELAXATION_ROUNDS = 100
-RELAXATION_DECAY = 0.99
+OVERSHOOT = 1.5
 RELAXATION_TOLERANCE = 1e-4
 
 
 class Fitted(NamedTuple):
-    """`scores(nodes)` is nodes × labels. `held_out()` scores each training node without its own labels."""
+    """`scores(nodes)` is nodes × labels. `held_out()` scores the first training nodes by cross-validation."""
 
     scores: Callable[[np.ndarray], np.ndarray]
     held_out: Callable[[], np.ndarray]
@@ -63,7 +65,8 @@ def linear(vectors: np.ndarray, loss: Loss, cost: float | None, bias: bool) -> L
     def learn(train: np.ndarray, members: np.ndarray) -> Fitted:
         if cost is not None:
             return _untuned(scorer(cost))(train, members)
-        chosen, held_out = _choose_cost(features[train], members, loss, costs)
+        sample = slice(MOST_TUNING_NODES)
+        chosen, held_out = _choose_cost(features[train[sample]], members[sample], loss, costs)
         return Fitted(lambda asked: scorer(chosen)(train, members, asked), lambda: held_out)
 
     return learn
@@ -145,25 +148,42 @@ def majority() -> Learner:
 
 
 def neighbour_vote(graph: Graph) -> Learner:
-    """wvRN with relaxation labelling: from the labels' frequencies, each unknown node moves to the
-    weighted mean of its neighbours, by steps that shrink so that two-sided graphs settle too."""
-    adjacency = graph.undirected().without_loops().adjacency
-    strengths = adjacency.sum(axis=1)
-    mean_of_neighbours = sparse.diags_array(1 / np.where(strengths > 0, strengths, 1)) @ adjacency
+    """wvRN with relaxation labelling: starting from the labels' frequencies, each unknown node takes the
+    weighted mean of its neighbours until all have settled."""
+    matrix = graph.undirected().without_loops().adjacency
 
     def scores(train: np.ndarray, members: np.ndarray, asked: np.ndarray) -> np.ndarray:
         seen = members.any(axis=0)
-        prior = members[:, seen].mean(axis=0, dtype=np.float32)
-        unknown = np.setdiff1d(np.arange(graph.n_nodes), train)
-        rows = mean_of_neighbours[unknown]
-        # As departures from the prior, which a node that no label reaches then keeps.
-        votes, among_unknown = rows[:, train] @ (members[:, seen] - prior), rows[:, unknown]
-        beliefs = votes.copy()
-        for done in range(1, RELAXATION_ROUNDS):
-            change = votes + among_unknown @ beliefs - beliefs
-            beliefs += RELAXATION_DECAY**done * change
-            if np.abs(change).max() < RELAXATION_TOLERANCE:
-                break
-        return _spread(beliefs[np.searchsorted(unknown, asked)] + prior, seen)
+        beliefs = np.tile(members[:, seen].mean(axis=0, dtype=np.float32), (graph.n_nodes, 1))
+        beliefs[train] = members[:, seen]
+        unknown = np.diff(matrix.indptr) > 0
+        unknown[train] = False
+        _relax(matrix.indptr, matrix.indices, matrix.data, np.flatnonzero(unknown), beliefs)
+        return _spread(beliefs[asked], seen)
 
     return _untuned(scores)
+
+
+@kernel(fastmath=True)
+def _relax(
+    indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray, unknown: np.ndarray, beliefs: np.ndarray
+) -> None:
+    """Updating in place and overshooting reaches the same fixed point in far fewer rounds."""
+    labels = beliefs.shape[1]
+    votes = np.zeros(labels, np.float32)
+    for _ in range(RELAXATION_ROUNDS):
+        unsettled = 0
+        for node in unknown:
+            strength = np.float32(0)
+            for entry in range(indptr[node], indptr[node + 1]):
+                weight, other = weights[entry], indices[entry]
+                strength += weight
+                for label in range(labels):
+                    votes[label] += weight * beliefs[other, label]
+            for label in range(labels):
+                change = votes[label] / strength - beliefs[node, label]
+                beliefs[node, label] += np.float32(OVERSHOOT) * change
+                unsettled += abs(change) > np.float32(RELAXATION_TOLERANCE)
+                votes[label] = 0
+        if not unsettled:
+            return

@@ -17,6 +17,10 @@ LABELS_AT_ONCE = 96
 MAX_ITERATIONS = 1000
 # A label is done when the next step would move its scores near the boundary by about this much.
 SCORE_TOLERANCE = 1e-3
+# On separable data with a large C that estimate is far too low. But half the squared gradient bounds the
+# objective's excess, so it must be small beside the objective too, unless steps have sunk into rounding.
+EXCESS_TOLERANCE = 2e-4
+ROUNDING = 1e-11
 ROWS_FOR_AXES = 20_000
 
 
@@ -73,9 +77,17 @@ def _descend(
         changes[live, iteration % HISTORY] = fresh - gradients[live] if iteration else 0
         gradients[live] = fresh
         _turn(live, iteration, moves, changes, gradients, curvatures, energy, directions, slopes)
-        live = live[-slopes[live] > SCORE_TOLERANCE**2 * curvatures[live]]
+        moving = -slopes[live] > SCORE_TOLERANCE**2 * curvatures[live]
+        if not moving.all():
+            size = _squares(weights[live]) + _squares(residuals[: len(live)]) / cost  # about the objective
+            moving |= (_squares(fresh) > EXCESS_TOLERANCE * size) & (-slopes[live] > ROUNDING * size)
+        live = live[moving]
         if not len(live):
             return
+
+
+def _squares(rows: np.ndarray) -> np.ndarray:
+    return np.vecdot(rows, rows)
 
 
 @kernel(fastmath=True)

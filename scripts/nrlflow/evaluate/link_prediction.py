@@ -143,7 +143,7 @@ def _usable_negatives(split: EdgeSplit, protocol: Protocol) -> list[str]:
     usable = [str(kind) for kind in wanted if len(split.test.negatives[kind])]
     if not usable:
         raise InputError(
-            "Link prediction found no unlinked pair to rank the held-out edges against: the graph is complete, "
+            "Link prediction found no unlinked pair to rank held-out edges against: the graph is complete, "
             "or too small. Leave link_prediction out of tasks."
         )
     return usable

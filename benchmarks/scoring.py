@@ -1,0 +1,99 @@
+"""Node classification against scikit-learn's one-vs-rest LIBLINEAR, on the same vectors and splits.
+
+LIBLINEAR runs on one thread, so the peer gets the splits spread over the same threads as ours.
+"""
+
+from functools import cache
+
+import numpy as np
+from harness import compare, load_dataset, main, skewed_graph, timed
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.svm import LinearSVC
+
+from nrlflow.embedding import Embedding
+from nrlflow.evaluate import classification, link_prediction
+from nrlflow.evaluate.learners import scale
+from nrlflow.graph.dataset import Dataset
+from nrlflow.split.edges import SplitParams, split_edges
+from nrlflow.split.nodes import split_nodes
+from nrlflow.threads import parallel_map
+from nrlflow.train.registry import find_method
+from nrlflow.train.run import embed
+
+METRICS = ("micro", "macro")
+
+
+@cache
+def trained(dataset: str, method: str, dim: int) -> tuple[Dataset, Embedding]:
+    data = load_dataset(dataset)
+    data = Dataset(data.graph.undirected(), data.labels)
+    return data, embed(find_method(method), data, find_method(method).params(dim=dim))
+
+
+def liblinear(data: Dataset, embedding: Embedding, protocol: classification.Protocol) -> np.ndarray:
+    vectors, members = scale(embedding.vectors, protocol.scaling), data.labels.members.toarray()
+
+    def run(job: tuple[float, int]) -> list[float]:
+        train, test = split_nodes(data.labels.labelled(), np.arange(0), *job, seed=0)
+        if protocol.classifier == "svm":
+            one = LinearSVC(C=protocol.C, dual=False)
+        else:
+            one = LogisticRegression(C=protocol.C, solver="liblinear")
+        seen = members[train].any(axis=0)
+        model = OneVsRestClassifier(one).fit(vectors[train], members[train][:, seen])
+        scores = np.full(members[test].shape, -np.inf)
+        scores[:, seen] = model.decision_function(vectors[test])
+        chosen = (-scores).argsort(axis=1).argsort(axis=1) < members[test].sum(axis=1, keepdims=True)
+        return [f1_score(members[test], chosen, average=kind, zero_division=0) for kind in METRICS]
+
+    jobs = [(ratio, split) for ratio in protocol.train_ratios for split in range(protocol.repeats)]
+    return np.reshape(parallel_map(run, jobs), (-1, protocol.repeats, len(METRICS))).mean(axis=1)
+
+
+def side_by_side(dataset: str, method: str, dim: int, **settings: object) -> None:
+    data, embedding = trained(dataset, method, dim)
+    shared = {"train_ratios": (0.1, 0.5, 0.9), "repeats": 2, "rule": "top_k", "reserve": 0}
+    protocol = classification.Protocol(**shared | settings)
+    ours, rows = timed(lambda: classification.score(data, embedding, protocol, 0), repeats=3)
+    theirs, expected = timed(lambda: liblinear(data, embedding, protocol))
+    values = [row.value for row in rows if row.metric != "accuracy"]
+    gap = np.abs(np.reshape(values, (-1, protocol.repeats, len(METRICS))).mean(axis=1) - expected).max()
+    job = f"{dataset}, {method}, {dim} columns, {protocol.classifier}, C = {protocol.C:g}"
+    compare(job, "LIBLINEAR", theirs, ours, f"Largest gap in mean F1: {gap:.4f}")
+
+
+def logistic() -> None:
+    side_by_side("blogcatalog", "node2vec", 128, C=1, scaling="none")
+    side_by_side("ppi", "node2vec", 128, C=1, scaling="unit_rows")
+    side_by_side("cora", "node2vec", 128, C=1, scaling="none", repeats=10)
+
+
+def svm() -> None:
+    settings = {"classifier": "svm", "C": 100, "scaling": "unit_columns"}
+    side_by_side("blogcatalog", "node2vec", 128, **settings)
+    side_by_side("blogcatalog", "spectral", 500, train_ratios=(0.1,), **settings)
+
+
+def fair() -> None:
+    """The default protocols have no peer. Their cost is set by the size, so the large case is untrained."""
+    large = skewed_graph(300_000, 3_000_000)
+    noise = np.random.default_rng(0).standard_normal((300_000, 128), np.float32)
+    cases = [trained("blogcatalog", "node2vec", 128), (large, Embedding(large.graph.ids, noise))]
+    for data, embedding in cases:
+        fair_times(data, embedding)
+
+
+def fair_times(data: Dataset, embedding: Embedding) -> None:
+    labels, _ = timed(lambda: classification.score(data, embedding, classification.Protocol(), 0))
+    splitting, split = timed(lambda: split_edges(data, SplitParams(), 0))
+    links, _ = timed(lambda: link_prediction.score(split, embedding, link_prediction.Protocol(), 0))
+    print(
+        f"{data.graph.n_nodes:,} nodes: 20 label splits {labels:.1f} s, "
+        f"an edge split {splitting:.1f} s, its link scores {links:.1f} s"
+    )
+
+
+if __name__ == "__main__":
+    main({"logistic": logistic, "svm": svm, "fair": fair})
