@@ -116,7 +116,7 @@ def _pairs(
                     if place[onward] >= below:
                         break
                     shared[place[onward]] += 1
-            through = twins = far_roofs = spokes = rims = 0
+            through = twins = far_roofs = spokes = rims = np.int64(0)
             near_roofs = triangles[xy]
             for xz in range(base, xy):
                 z = head[xz]
@@ -229,8 +229,8 @@ def _cliques(
                     cliques[opposite] += fourths
                     totals[corner, 0] += fourths * triangles[opposite]
                     totals[corner, 2] += fourths * fourths
-        for xy in range(base, top + width):
-            totals[head[xy], 1] += tips[xy - base + pad]
+        for arc in range(base, top + width):
+            totals[head[arc], 1] += tips[arc - base + pad]
         # Of the four upper nodes of a 5-clique, each was in three of the triples.
         corners = 0
         for a in range(width):

@@ -93,7 +93,7 @@ def _cliques(
 ) -> None:
     """List each triangle x < y < z. `tips` gets the triangles on the edge opposite each corner."""
     nodes = len(upper)
-    widest = 0
+    widest = np.int64(0)
     for x in range(first, nodes, stride):
         widest = max(widest, np.int64(start[x + 1] - upper[x]))
     place = np.zeros(nodes, np.uint32)  # from 1, among the upper neighbours of x

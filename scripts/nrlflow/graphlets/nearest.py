@@ -29,7 +29,7 @@ def nearest_within(
     steps = adjacency.nnz * min(max(onward, 1) ** min(hops - 1, 20), nodes)
     given = adjacency.indptr, adjacency.indices, hubs, hops, points, chosen, squares
     sweep("similar nodes", steps, _search, given)
-    for hub in np.flatnonzero(hubs) if hops > 1 else ():
+    for hub in np.flatnonzero(hubs).tolist() if hops > 1 else ():
         rings = _rings(adjacency, hub, hops - 1)
         for away in range(1, len(rings)):
             beyond = np.concatenate(rings[: hops - away + 1])

@@ -45,7 +45,7 @@ def orbit_counts(graph: Graph, size: int = 5) -> np.ndarray:
     # A measure includes only smaller graphlets and denser ones of its own size.
     for orbit in sorted(counts, key=lambda orbit: (table.SIZES[orbit], -orbit)):
         rest = counts[orbit].copy()
-        for other in np.flatnonzero(mixture[orbit]):
+        for other in np.flatnonzero(mixture[orbit]).tolist():
             if other != orbit:
                 rest -= mixture[orbit, other] * counts[other]
         counts[orbit] = rest // mixture[orbit, orbit]

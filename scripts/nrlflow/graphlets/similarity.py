@@ -1,10 +1,11 @@
 """For each node, the nodes nearby whose graphlet degree vectors are most like its own."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import PositiveFloat, PositiveInt, field_validator
 from scipy import sparse
 
 from nrlflow.embedding import unit_rows
@@ -24,6 +25,14 @@ class SimilarityParams(Settings):
     orbits: Literal[14, 72] = 14
     peripheral_weight: PositiveFloat = 9
     distance: Literal["cosine", "euclidean"] = "cosine"
+
+    @field_validator("hops", mode="wrap")
+    @classmethod
+    def _name_both_forms(cls, given: object, parse: Callable[[object], object]) -> object:
+        try:
+            return parse(given)
+        except ValueError:
+            raise ValueError(f"give a whole number from 1 up, or 'anywhere', not {given!r}") from None
 
 
 def structural_points(counts: np.ndarray, params: SimilarityParams) -> np.ndarray:

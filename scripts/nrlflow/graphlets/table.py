@@ -44,7 +44,7 @@ _GRAPHLETS = (
 )
 
 ORBITS: tuple[Edges, ...] = tuple(
-    tuple((int(a), int(b)) for a, b in orbit.split()) for graphlet in _GRAPHLETS for orbit in graphlet
+    tuple(divmod(int(edge), 10) for edge in orbit.split()) for graphlet in _GRAPHLETS for orbit in graphlet
 )
 GRAPHLET_OF = np.array([number for number, graphlet in enumerate(_GRAPHLETS) for _ in graphlet])
 SIZES = np.array([np.max(edges) + 1 for edges in ORBITS])

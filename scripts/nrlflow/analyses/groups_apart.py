@@ -1,0 +1,85 @@
+"""Whether named groups of nodes stand apart in the first two principal components of each embedding."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic import Field
+
+from nrlflow.analyses.analysis import Analysis, Finding
+from nrlflow.embedding import Embedding
+from nrlflow.errors import InputError, nearest
+from nrlflow.recipe import Inputs
+from nrlflow.settings import Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+
+class Options(Settings):
+    """`groups` maps a name to node ids. The findings speak of the last method against the others."""
+
+    groups: dict[str, list[str]] = Field(min_length=1)
+
+
+def measure(inputs: Inputs, embeddings: Mapping[str, Embedding], options: Options) -> "pd.DataFrame":
+    import pandas as pd
+    from sklearn.decomposition import PCA
+
+    ids = inputs.data.graph.ids.tolist()
+    group_of = {node: group for group, members in options.groups.items() for node in members}
+    for node in sorted(group_of.keys() - set(ids)):
+        raise InputError(f"groups_apart: unknown node {node!r}; {nearest(node, ids)}")
+    views = []
+    for method, embedding in embeddings.items():
+        x, y = PCA(2, svd_solver="full").fit_transform(embedding.vectors).T
+        views.append(pd.DataFrame({"method": method, "id": ids, "x": x, "y": y}))
+    table = pd.concat(views, ignore_index=True)
+    return table.assign(group=table["id"].map(group_of).fillna("other nodes"))
+
+
+def _circle(view: "pd.DataFrame", group: str) -> tuple[np.ndarray, float, float]:
+    """The group's mean, its farthest member's distance from that, and the nearest outsider's."""
+    points, inside = view[["x", "y"]].to_numpy(), (view["group"] == group).to_numpy()
+    centre = points[inside].mean(axis=0)
+    distances = np.linalg.norm(points - centre, axis=1)
+    return centre, distances[inside].max(), distances[~inside].min()
+
+
+def draw(figure: "Figure", table: "pd.DataFrame", options: Options) -> None:
+    from matplotlib.patches import Circle
+
+    views = list(table.groupby("method", sort=False))
+    figure.set_size_inches(3.1 * len(views), 3.6)
+    for axes, (method, view) in zip(figure.subplots(1, len(views), squeeze=False)[0], views, strict=True):
+        others = view[~view["group"].isin(options.groups)]
+        axes.scatter(others["x"], others["y"], s=16, color="#b0b0b0", label="other nodes")
+        for number, group in enumerate(options.groups):
+            members, (centre, radius, _) = view[view["group"] == group], _circle(view, group)
+            axes.scatter(members["x"], members["y"], s=16, color=f"C{number}", label=group)
+            axes.add_patch(Circle(tuple(centre), radius, fill=False, color=f"C{number}", lw=0.7))
+        axes.set(title=method, xticks=[], yticks=[])
+        axes.set_aspect("equal", adjustable="datalim")
+    figure.legend(
+        *axes.get_legend_handles_labels(), loc="outside lower center", ncols=len(options.groups) + 1
+    )
+
+
+def judge(table: "pd.DataFrame", options: Options) -> dict[str, Finding]:
+    apart, told = [], []
+    for method, view in table.groupby("method", sort=False):
+        circles = {group: _circle(view, group) for group in options.groups}
+        apart.append(all(outsider > radius for _, radius, outsider in circles.values()))
+        gaps = (
+            f"{group} {outsider / max(radius, 1e-9):.1f}" for group, (_, radius, outsider) in circles.items()
+        )
+        told.append(f"{method}: {', '.join(gaps)}")
+    rule = "Distance of the nearest outsider from the group's mean, in group radii (apart above 1). "
+    return {
+        "last_apart": Finding(apart[-1], f"{rule}{told[-1]}."),
+        "others_not": Finding(not any(apart[:-1]), f"{rule}{'; '.join(told[:-1])}."),
+    }
+
+
+ANALYSIS = Analysis(options=Options, measure=measure, draw=draw, judge=judge)

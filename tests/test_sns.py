@@ -1,0 +1,115 @@
+import networkx as nx
+import numpy as np
+import pytest
+from scipy.special import expit, log_expit
+
+from nrlflow.errors import InputError
+from nrlflow.graph.dataset import Dataset
+from nrlflow.graph.generated import karate
+from nrlflow.graph.graph import Graph
+from nrlflow.graphlets.orbits import orbit_counts
+from nrlflow.graphlets.similarity import structural_similarity
+from nrlflow.recipe import Inputs
+from nrlflow.threads import use_threads
+from nrlflow.train.engine.losses import noise_table
+from nrlflow.train.methods import node2vec, sns
+from nrlflow.train.run import embed
+from nrlflow.walks.corpus import Walks
+
+
+def dataset(network):
+    return Dataset(Graph.from_matrix(nx.to_scipy_sparse_array(network), directed=network.is_directed()))
+
+
+@pytest.mark.parametrize("dim", [3, 20])
+def test_one_step_follows_the_finite_differences_of_the_objective(tmp_path, dim):
+    """A window of 1 and a single noise node leave nothing to chance."""
+    data, walk, noise, nodes = karate(), [0, 11, 0, 2, 32, 29, 26], 7, 34
+    params = sns.Params(dim=dim, window=1, similar=3, tiers=2, rate=0.5)
+    np.save(tmp_path / "walks.npy", np.array([walk], np.int32))
+    scores = structural_similarity(data.graph, orbit_counts(data.graph, 4), params)
+    network = sns.build(
+        Inputs(data, 0, {"walks": Walks(tmp_path / "walks.npy"), "similarity": scores}), params
+    )
+    model, tier = network.model, sns.degree_tiers(data.graph.degrees(), 2)
+    model.objective = model.objective._replace(noise=noise_table(np.arange(nodes) == noise))
+    table = model.engine.table
+    table[:] = np.random.default_rng(0).normal(0, 0.3, table.shape)
+    model.engine.steps[:] = 1
+    before = table.astype(float)
+
+    def objective(rows, times_window):
+        logs = rows[2 * nodes :].ravel()
+        start = np.array([[0.7, 0.3], [0.3, 0.7]])
+        c = expit(np.log(start / (1 - start)) + logs[:4].reshape(2, 2))[tier]
+        s = np.zeros((nodes, nodes))
+        s[scores.nonzero()] = scores.data * np.exp(logs[4 : 4 + scores.nnz])
+        mixed = c[:, :1] * rows[:nodes] + c[:, 1:] * (s / s.sum(axis=1, keepdims=True) @ rows[:nodes])
+        total = 0
+        for place, centre in enumerate(walk):
+            context = walk[max(place - 1, 0) : place] + walk[place + 1 : place + 2]
+            hidden = mixed[context].mean(axis=0)
+            term = log_expit(hidden @ rows[nodes + centre]) + 5 * log_expit(-hidden @ rows[nodes + noise])
+            total += term * (len(context) if times_window else 1)
+        return total
+
+    expected = np.zeros_like(before)
+    for entry in np.ndindex(before.shape):
+        nudge = np.zeros_like(before)
+        nudge[entry] = 1e-5
+        # The paper's rules, like word2vec's, drop the mean's 1/W for all but the output vectors.
+        times_window = not nodes <= entry[0] < 2 * nodes
+        expected[entry] = (
+            objective(before + nudge, times_window) - objective(before - nudge, times_window)
+        ) / 2e-5
+    network.train()
+    share_slopes = np.abs(expected[2 * nodes :].ravel())
+    assert share_slopes[:4].min() > 1e-3 and share_slopes[4:].max() > 1e-2
+    np.testing.assert_allclose((table - before) / params.rate, expected, atol=1e-4, rtol=1e-3)
+
+
+@pytest.mark.parametrize("learn_shares", [True, False])
+def test_without_the_structural_branch_it_is_cbow(learn_shares):
+    shared = {"dim": 16, "walks": 2, "length": 200, "rate": 0.025}
+    plain = embed(node2vec.METHOD, karate(), node2vec.Params(cbow=True, **shared))
+    ours = embed(sns.METHOD, karate(), sns.Params(c2=0, learn_shares=learn_shares, **shared))
+    np.testing.assert_allclose(ours.vectors, plain.vectors, atol=1e-5)
+    assert not np.allclose(
+        embed(sns.METHOD, karate(), sns.Params(**shared)).vectors, plain.vectors, atol=0.01
+    )
+
+
+def test_shares_move_only_when_they_are_learned():
+    start = np.column_stack([np.linspace(0.7, 0.3, 5), np.linspace(0.3, 0.7, 5)])
+    frozen = embed(sns.METHOD, karate(), sns.Params(dim=16, learn_shares=False)).state["c"]
+    learned = embed(sns.METHOD, karate(), sns.Params(dim=16)).state["c"]
+    np.testing.assert_allclose(frozen, start, atol=1e-6)
+    assert np.abs(learned - start).max() > 0.05 and (learned > 0).all() and (learned < 1).all()
+
+
+def test_tiers_fall_with_degree_and_keep_equal_degrees_together():
+    assert sns.degree_tiers(np.array([1, 9, 7, 2, 8, 3]), 3).tolist() == [2, 0, 1, 2, 0, 1]
+    assert sns.degree_tiers(np.array([1, 1, 1, 1, 1, 5]), 3).tolist() == [1, 1, 1, 1, 1, 0]
+
+
+def test_same_bytes_on_one_and_two_threads():
+    data, params = dataset(nx.barabasi_albert_graph(4000, 3, 0)), sns.Params(dim=16, walks=1, length=20)
+    alone = embed(sns.METHOD, data, params)
+    with use_threads(2):
+        assert embed(sns.METHOD, data, params).vectors.tobytes() == alone.vectors.tobytes()
+
+
+@pytest.mark.parametrize("params", [{"dim": 16}, {"dim": 1, "similar": 78, "hops": "anywhere", "c2": 1}])
+@pytest.mark.parametrize(
+    "network",
+    [nx.empty_graph(3), nx.path_graph(3, nx.DiGraph), nx.Graph([(0, 0), (1, 2)]), nx.star_graph(2000)],
+)
+def test_odd_graphs_get_vectors_of_a_sane_size(network, params):
+    vectors = embed(sns.METHOD, dataset(network), sns.Params(walks=1, length=20, **params)).vectors
+    assert vectors.shape == (len(network), params["dim"]) and np.abs(vectors).max() < 100
+
+
+@pytest.mark.parametrize("wrong", [{"c2": 2}, {"hops": 0}, {"orbits": 15}, {"negatives": 0}, {"cbow": False}])
+def test_bad_parameters_are_named(wrong):
+    with pytest.raises(InputError, match=next(iter(wrong))):
+        sns.Params.parse(wrong, "sns")
