@@ -72,6 +72,8 @@ def read_vectors(path: str | Path, graph: Graph | None = None) -> Embedding:
     """
     known = set(graph.ids.tolist()) if graph else set()
     entries = _word2vec(Path(path), known) or read_features(path, known, ReadOptions())
+    if all(re.fullmatch(r"-?\d+\.\d+([eE].*)?", name) and name not in known for name in entries.ids):
+        raise InputError(f"{path} has numbers but no ids. Begin each line with the id of its node.")
     name, count = Counter(entries.ids).most_common(1)[0]
     if count > 1:
         raise InputError(f"{path} has {count} vectors for the id {name!r}. Begin each line with its own id.")
@@ -96,7 +98,7 @@ def _word2vec(path: Path, known: set[str]) -> Entries | None:
     table = Table.split(path, text.replace(b'"', b"%22"), "space", comments=False)[1:]
     if len(table) != count or not count or (table.widths != dim + 1).any():
         raise InputError(
-            f"{path}: line 1 announces {count:,} lines of an id and {dim:,} numbers, but these do not follow. "
+            f"{path}: line 1 announces {count:,} lines of an id and {dim:,} numbers, which do not follow. "
             "Check that the file is whole and that no id contains a space."
         )
     # Another program's 50%25 was never escaped, which the graph's ids show.

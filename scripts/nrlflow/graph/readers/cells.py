@@ -110,23 +110,11 @@ def split_cells(
 def hash_cells(data: np.ndarray, cells: np.ndarray, chosen: np.ndarray, salt: int, out: np.ndarray) -> None:
     for i in range(len(chosen)):
         start = cells[chosen[i], 0]
-        value = np.uint64(salt)
+        value = np.uint64(salt) * np.uint64(0xD6E8FEB86659FD93)
         for at in range(start, start + cells[chosen[i], 1]):
             value = (value ^ np.uint64(data[at])) * np.uint64(0x9E3779B97F4A7C15)
             value ^= value >> np.uint64(29)
         out[i] = value
-
-
-@kernel()
-def all_equal(data: np.ndarray, cells: np.ndarray, these: np.ndarray, those: np.ndarray) -> bool:
-    for i in range(len(these)):
-        this, that = these[i], those[i]
-        if cells[this, 1] != cells[that, 1]:
-            return False
-        for offset in range(cells[this, 1]):
-            if data[cells[this, 0] + offset] != data[cells[that, 0] + offset]:
-                return False
-    return True
 
 
 @kernel()

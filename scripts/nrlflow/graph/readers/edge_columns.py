@@ -19,8 +19,14 @@ def end_columns(table: Table, columns: Columns) -> tuple[int, int]:
             f"{table.place(0)}: an edge needs two ids, but the line is {quoted(table.row(0))}. "
             "Separate them by a comma, semicolon, tab, bar or space."
         )
-    given = {role: getattr(columns, role) for role in ("source", "target", "weight")}
-    at = {role: table.locate(name, role) for role, name in given.items() if name not in (None, False)}
+    given = {"source": columns.source, "target": columns.target}
+    if table.header or not holds_dictionaries(table, 2):
+        given["weight"] = columns.weight
+    at = {
+        role: table.locate(name, role)
+        for role, name in given.items()
+        if name is not None and name is not False
+    }
     if len(set(at.values())) < len(at):
         raise InputError(f"{table.path}: the source, target and weight must be different columns.")
     free = [column for column in range(table.width) if column not in at.values()]
@@ -68,8 +74,8 @@ def _refuse_other_ends(sample: Table, source: int, target: int, third: int) -> N
         suspect = set(first).isdisjoint(second) and (numbered or len(others & ids) > len(others) / 4)
     if suspect:
         raise InputError(
-            f"{sample.path}: {sample.name(third)} seems to hold ids too, so it is unclear which columns are the "
-            f"ends of an edge. Name them, {_EXAMPLE}."
+            f"{sample.path}: {sample.name(third)} seems to hold ids too, so it is unclear which columns "
+            f"are the ends of an edge. Name them, {_EXAMPLE}."
         )
 
 
@@ -79,9 +85,10 @@ def _refuse_uneven_rows(table: Table) -> None:
     odd = np.flatnonzero((table.widths != usual) & (np.maximum(table.widths, usual) > 2))
     if len(odd) and not (usual == 3 and table.widths[odd[0]] < 3):
         raise InputError(
-            f"{table.place(odd[0])} has {table.widths[odd[0]]} cells ({quoted(table.row(odd[0]), 5)}) where most "
-            f"lines have {usual}. Give all edges a weight or none, and put quotes around ids that contain a "
-            f"{table.separator}. Begin a title with #. For an adjacency list, set format=adjlist."
+            f"{table.place(odd[0])} has {table.widths[odd[0]]} cells ({quoted(table.row(odd[0]), 5)}) "
+            f"where most lines have {usual}. Give all edges a weight or none, and put quotes around ids "
+            f"that contain a {table.separator}. Begin a title with #. "
+            "For an adjacency list, set format=adjlist."
         )
     if usual > 4:
         raise InputError(

@@ -162,7 +162,9 @@ def _merge(
         keys, weights = np.sort(keys), np.ones(len(keys))
     else:
         if (zero := weights == 0).any():
-            notes["Zero weights"] = f"Dropped {zero.sum():,} edges of weight 0, {example(keys[zero].min())}."
+            notes["Zero weights"] = (
+                f"Dropped for a weight of 0: {zero.sum():,} of the listed edges, {example(keys[zero].min())}."
+            )
             keys, weights = keys[~zero], weights[~zero]
         # A sum must not depend on the order of the rows.
         order = np.lexsort((weights, keys)) if options.repeats == "sum" else np.argsort(keys)
@@ -177,13 +179,15 @@ def _merge(
         if options.repeats == "max":
             unequal = np.sum(merged != np.minimum.reduceat(weights, firsts))
             rule = (
-                f"{unequal:,} edges had unequal weights and keep the largest"
+                f"Where weights differ (for {unequal:,}), the largest is kept"
                 if unequal
                 else "Each counts once"
             )
             rule += "; repeats=sum would add them up."
-        way = "" if directed else ", in either direction"
+        way = "" if directed else " or reversed"
         repeats = keys[~is_first]
-        notes["Repeats"] = f"{len(repeats):,} entries repeat an edge{way}, {example(repeats[0])}. {rule}"
+        notes["Repeats"] = (
+            f"Repeated{way}: {len(repeats):,} of the listed edges, {example(repeats[0])}. {rule}"
+        )
     rows, columns = np.divmod(keys[firsts], n)
     return sparse.csr_array((merged, columns, np.searchsorted(rows, np.arange(n + 1))), shape=(n, n))

@@ -71,11 +71,11 @@ def match(entries: Entries, graph: Graph) -> tuple[np.ndarray, str]:
                 f"{entries.origin} has the id {unknown[0]} but not {absent[0]}, and the graph the reverse: "
                 "one counts from 0 and the other from 1. Number them alike."
             )
-    sentence = f"{matched:,} ids match a node."
+    sentence = f"Ids that match a node: {matched:,}."
     if unknown:
-        sentence += f" {len(unknown):,} are not in the graph and were left out ({quoted(unknown)})."
+        sentence += f" Ids that the graph lacks, left out: {len(unknown):,} ({quoted(unknown)})."
     if len(absent):
-        sentence += f" {len(absent):,} nodes are not listed ({quoted(absent)})."
+        sentence += f" Nodes not listed: {len(absent):,} ({quoted(absent)})."
     return rows, sentence
 
 

@@ -18,22 +18,48 @@ TITLE_WORDS = {"of", "by", "the", "The", "for", "and", "in", "with", "per", "on"
 
 def find_separator(path: Path, text: bytes, comments: bool) -> str:
     """The first of tab, semicolon, comma and bar that splits most rows; otherwise white space."""
+    if re.search(rb"^[^#%{\n]*[^,;|{\n] \{'[^\n]*\}$", text[:2000], re.MULTILINE):
+        return "space"  # the commas are those of networkx's dictionaries
     samples = {name: Table.sample(path, text, name, comments) for name in SEPARATORS}
     spaced = samples.pop("space")
     # The later rows, which are not titles.
     rows = {name: sample[min(len(sample) // 2, MOST_TITLE_ROWS) :] for name, sample in samples.items()}
     shares = {name: np.mean(sample.widths > 1) if len(sample) else 0 for name, sample in rows.items()}
-    best = max(shares, key=lambda name: shares[name])
-    if shares[best] == 0:
+    splitting = [name for name, share in shares.items() if share >= 0.5] or ["tab"]
+    best = max(
+        splitting, key=lambda name: (_has_header(samples[name]), _whole_quotes(rows[name]), shares[name])
+    )
+    if shares[best] < 0.5:
         return "space"
     later = spaced[spaced.lines >= rows[best].lines[0]]
-    even = len(later) > 0 and later.widths.min() == later.widths.max() > 1
-    if best == "comma" and even and later.width >= 3:
-        cells = [later.row(row) for row in range(len(later))]
-        if all("," not in row[0] + row[1] and is_number(row[2]) for row in cells):
-            return "space"  # the commas are decimal marks
-    mixed_white_space = best == "tab" and even and rows[best].widths.min() < later.width
-    return "space" if shares[best] < 0.5 or (mixed_white_space and shares[best] < 1) else best
+    if not len(later) or not 1 < later.widths.min() == later.width:
+        return best
+    cells = [later.row(row) for row in range(len(later))]
+    weighted = later.width >= 3 and all("," not in row[0] + row[1] and is_number(row[2]) for row in cells)
+    if best == "comma" and weighted:
+        return "space"  # the commas are decimal marks
+    if best == "tab" and (
+        shares[best] < 1 or (weighted and _shared_ids(spaced) > _shared_ids(samples[best]))
+    ):
+        return "space"  # tabs and spaces are mixed
+    return best
+
+
+def _has_header(table: Table) -> bool:
+    return any(_plain_headings(table, row) >= 2 for row in range(min(len(table), 3)))
+
+
+def _whole_quotes(table: Table) -> bool:
+    """False if the separator has cut through a quoted cell."""
+    return not any(cell.count('"') % 2 for cell in table.texts(table[:20].column(0)))
+
+
+def _plain_headings(table: Table, row: int) -> int:
+    return sum(map(headings.is_known, table.row(row)[:20]))
+
+
+def _shared_ids(table: Table) -> int:
+    return len(np.intersect1d(table.hashes(table.column(0)), table.hashes(table.column(1))))
 
 
 def settle_marked_rows(table: Table, comments: bool | None) -> tuple[Table, list[str]]:

@@ -155,7 +155,7 @@ def _is_entry(known: Collection[str], names: set[str], key: int, table: Table, r
     own = cells[key] if key < len(cells) else ""
     says_id = headings.plain(own) in headings.ID
     says_more = any(headings.plain(cell) in headings.LABEL | headings.TEXT for cell in cells if cell != own)
-    if row == 0 and says_id and says_more:
+    if row == 0 and says_id and (says_more or words_over_numbers(table, row)):
         return False
     if own in known or is_number(own):
         return True

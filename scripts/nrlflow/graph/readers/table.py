@@ -14,7 +14,7 @@ from typing import Any, Self
 import numpy as np
 
 from nrlflow.errors import InputError, nearest
-from nrlflow.graph.readers.cells import all_equal, hash_cells, split_cells
+from nrlflow.graph.readers.cells import hash_cells, split_cells
 from nrlflow.graph.readers.options import Column
 
 SEPARATORS = {"tab": b"\t", "semicolon": b";", "comma": b",", "bar": b"|", "space": b" "}
@@ -95,7 +95,7 @@ class Table:
         lines = text.count(b"\n")
         most = lines + text.count(mark) + (text.count(b"\t") if separator == "space" else 0)
         cells, rows = np.empty((most + 1, 2), np.int64), np.empty((lines, 3), np.int64)
-        data = np.frombuffer(bytearray(text), np.uint8)
+        data = np.frombuffer(text, np.uint8).copy()
         return cls(
             path, separator, data, cells, rows[: split_cells(data, mark[0], last, comments, cells, rows)]
         )
@@ -163,9 +163,10 @@ class Table:
             codes, values = pd.factorize(self.hashes(cells, salt))
             examples = np.empty(len(values), np.int64)
             examples[codes] = cells
-            if all_equal(self.data, self.cells, cells, examples[codes]):
+            # A second hash shows whether two texts shared the first, far faster than comparing them.
+            if (self.hashes(cells, salt + 1) == self.hashes(examples, salt + 1)[codes]).all():
                 return self.texts(examples), codes
-            salt += 1  # two texts shared a hash
+            salt += 2
 
     def place(self, row: int) -> str:
         return f"{self.path}, line {self.lines[row]}"
