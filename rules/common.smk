@@ -1,6 +1,7 @@
 import re
 
 from nrlflow.errors import InputError
+from nrlflow.steps import warm
 from nrlflow.study.workflow import PAPERS, Workflow
 
 
@@ -19,6 +20,15 @@ for target in (workflow.dag_settings and workflow.dag_settings.targets) or flow.
     for name in {"papers": PAPERS, "all": flow.default_studies}.get(target, [target]):
         if name in flow.studies:
             checked(flow.plan, name)
+
+
+onstart:
+    if (
+        sys.platform == "linux"
+        and workflow.local_exec
+        and not workflow.deployment_settings.deployment_method
+    ):
+        warm.start()
 
 
 wildcard_constraints:

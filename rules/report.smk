@@ -18,7 +18,7 @@ rule tables:
     message:
         "{params.order[title]}"
     script:
-        "../scripts/publish.py"
+        "../scripts/run_job.py"
 
 
 use rule tables as reproduction with:
@@ -45,7 +45,12 @@ use rule tables as embeddings with:
 
 use rule tables as figures with:
     output:
-        report(directory("results/{study}/figures"), patterns=["{name}.png"], caption="captions/figure.rst", category="{study}"),
+        report(
+            directory("results/{study}/figures"),
+            patterns=["{name}.png"],
+            caption="captions/figure.rst",
+            category="{study}",
+        ),
     log:
         "results/logs/figures/{study}.log",
     benchmark:

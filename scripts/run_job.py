@@ -1,9 +1,10 @@
-"""Run one cached job."""
+"""The script of every rule. The job's order says which step of the library to run, and on what."""
 
+import sys
 from typing import Any
 
-from nrlflow.steps.run import logged, run_step
+from nrlflow.steps import warm
 
-job: Any = globals()["snakemake"]
-with logged(job.params.order["title"], job.log[0]):
-    run_step(job.params.order, job.output[0], job.threads, job.config["mirror"])
+rule: Any = globals()["snakemake"]
+job = {"order": rule.params.order, "outputs": list(rule.output), "log_file": rule.log[0]}
+sys.exit(warm.run({**job, "threads": rule.threads, "mirror": rule.config["mirror"]}))

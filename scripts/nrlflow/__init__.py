@@ -2,12 +2,18 @@
 
 from typing import TYPE_CHECKING, Any
 
-from nrlflow.embedding import Embedding
-from nrlflow.errors import InputError
-from nrlflow.graph.graph import Graph
-
 if TYPE_CHECKING:
-    from nrlflow.api import embed, enhance, explain_link, extend, orbit_counts, read_graph
+    from nrlflow.api import (
+        Embedding,
+        Graph,
+        InputError,
+        embed,
+        enhance,
+        explain_link,
+        extend,
+        orbit_counts,
+        read_graph,
+    )
 
 __all__ = [
     "Embedding",
@@ -23,7 +29,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    # Each of the workflow's jobs imports this package, and few of them need the readers.
+    # Each of the workflow's jobs imports this package, and should not wait for all of it.
     if name not in __all__:
         raise AttributeError(f"module 'nrlflow' has no attribute {name!r}")
     from nrlflow import api

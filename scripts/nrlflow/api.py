@@ -8,6 +8,7 @@ from pydantic import NonNegativeInt, PositiveInt
 
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError
+from nrlflow.graph.graph import Graph
 from nrlflow.graph.read import read_dataset, read_graph
 from nrlflow.recipe import Inputs, Need
 from nrlflow.settings import Settings
@@ -18,7 +19,17 @@ from nrlflow.train.registry import find_method, method_names
 if TYPE_CHECKING:
     from nrlflow.train.methods.cane import Reading
 
-__all__ = ["embed", "enhance", "explain_link", "extend", "orbit_counts", "read_graph"]
+__all__ = [
+    "Embedding",
+    "Graph",
+    "InputError",
+    "embed",
+    "enhance",
+    "explain_link",
+    "extend",
+    "orbit_counts",
+    "read_graph",
+]
 
 
 class _Run(Settings):

@@ -3,10 +3,8 @@
 import json
 import logging
 import resource
-import sys
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -16,6 +14,39 @@ from nrlflow.files import atomic
 from nrlflow.progress import log
 from nrlflow.steps.order import RECORD, Order
 from nrlflow.threads import use_threads
+
+
+def run_job(
+    order: Mapping[str, Any], outputs: list[str], log_file: str, threads: int, mirror: str | None
+) -> int:
+    """Progress and errors go to the console and the log. A user's mistake gets no traceback."""
+    for handler in (logging.StreamHandler(), logging.FileHandler(log_file, "w", encoding="utf-8")):
+        handler.setFormatter(
+            logging.Formatter("{title}: {message}", style="{", defaults={"title": order["title"]})
+        )
+        log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        if "manifest" in order:
+            _publish(order, outputs, threads)
+        else:
+            run_step(order, outputs[0], threads, mirror)
+    except (InputError, OSError) as error:
+        log.error("%s", error)
+        return 1
+    except Exception:
+        log.exception("failed")
+        return 1
+    return 0
+
+
+def _publish(order: Mapping[str, Any], outputs: list[str], threads: int) -> None:
+    """Make one of a study's own outputs from the cached results."""
+    from nrlflow.report.results import Results
+
+    with use_threads(threads):
+        import_module(order["module"]).write(Results(order["manifest"]), *map(Path, outputs))
 
 
 def run_step(order: Mapping[str, Any], output: str, threads: int, mirror: str | None = None) -> None:
@@ -40,21 +71,3 @@ def _peak_mb() -> float:
     if status.exists():  # getrusage would report the peak of the process that started this one
         return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-
-
-@contextmanager
-def logged(title: str, log_file: str) -> Iterator[None]:
-    """Send progress and errors to the console and the log. A user's mistake gets no traceback."""
-    for handler in (logging.StreamHandler(), logging.FileHandler(log_file, "w", encoding="utf-8")):
-        handler.setFormatter(logging.Formatter("{title}: {message}", style="{", defaults={"title": title}))
-        log.addHandler(handler)
-    log.setLevel(logging.INFO)
-    log.propagate = False
-    try:
-        yield
-    except InputError as error:
-        log.error("%s", error)
-        sys.exit(1)
-    except Exception:
-        log.exception("failed")
-        sys.exit(1)

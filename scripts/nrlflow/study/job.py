@@ -13,6 +13,7 @@ INTERPRETER_MB = 500
 BYTES_PER_ARC = 40
 NODES_PER_THREAD = 2500
 MOST_THREADS = 16
+MOST_NODES_OF_A_SHORT_JOB = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,8 @@ class Job:
     def order(self) -> dict[str, Any]:
         """All that the step is told."""
         inputs = {name: job.path for name, job in self.inputs.items()}
-        return {"step": self.step, "title": self.title, "spec": self.spec, "inputs": inputs}
+        short = self.size.nodes <= MOST_NODES_OF_A_SHORT_JOB
+        return {"step": self.step, "title": self.title, "short": short, "spec": self.spec, "inputs": inputs}
 
 
 def with_upstream(jobs: Sequence[Job]) -> Iterator[Job]:

@@ -62,7 +62,8 @@ class Plan:
         module = f"nrlflow.report.{step}"
         templates = [path.read_text("utf-8") for path in sorted((PACKAGE / "report/templates").iterdir())]
         code = digest(code_hash(module), templates, published_cells() if self.study.is_paper else None)
-        return {"title": f"{step} of {self.name}", "module": module, "code": code, "manifest": self.manifest}
+        title = f"{step} of {self.name}"
+        return {"title": title, "short": True, "module": module, "code": code, "manifest": self.manifest}
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
