@@ -35,6 +35,11 @@ def means(heading: str, vocabulary: set[str]) -> bool:
     return plain(heading).removesuffix("id") in vocabulary or not vocabulary.isdisjoint(words(heading))
 
 
+def is_known(heading: str) -> bool:
+    """Whether it is one of the usual headings and nothing more."""
+    return plain(heading) in ANY or plain(heading).removesuffix("id") in ANY
+
+
 def find(headings: Sequence[str], vocabulary: set[str], among: Sequence[int]) -> list[int]:
     """The columns that have such a heading: those that say nothing else, if there are any."""
     found = [column for column in among if means(headings[column], vocabulary)]

@@ -51,7 +51,8 @@ def _has_header(table: Table) -> bool:
 
 def _whole_quotes(table: Table) -> bool:
     """False if the separator has cut through a quoted cell."""
-    return not any(cell.count('"') % 2 for cell in table.texts(table[:20].column(0)))
+    firsts = table.texts(table[:20].column(0))
+    return not firsts or not all('"' in cell for cell in firsts)
 
 
 def _plain_headings(table: Table, row: int) -> int:

@@ -160,7 +160,7 @@ def _is_entry(known: Collection[str], names: set[str], key: int, table: Table, r
     if own in known or is_number(own):
         return True
     others = {text for text in below.texts(below.from_column(0)[1][:2000]) if text}
-    named = any(headings.plain(cell).removesuffix("id") in headings.ANY for cell in cells)
+    named = any(map(headings.is_known, cells))
     is_full = len(cells) == below.usual_width()
     if not says_id and (
         not others.isdisjoint(cells) or (is_full and not named and any(map(is_number, cells)))
