@@ -6,12 +6,12 @@ LIBLINEAR runs on one thread, so the peer gets the splits spread over the same t
 from functools import cache
 
 import numpy as np
-from harness import compare, load_dataset, main, skewed_graph, timed
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import LinearSVC
 
+from harness import compare, load_dataset, main, skewed_graph, timed
 from nrlflow.embedding import Embedding
 from nrlflow.evaluate import classification, link_prediction
 from nrlflow.evaluate.learners import scale

@@ -21,7 +21,7 @@ PAPER = {"C": 1, "scaling": "none", "rule": "top_k", "reserve": 0}
 
 
 def labelled(members, graph=None):
-    graph = graph or Graph.from_matrix(sparse.csr_array((len(members), len(members))))
+    graph = graph or Graph.from_matrix(sparse.csr_array((members.shape[0],) * 2))
     names = np.arange(members.shape[1]).astype(str)
     return Dataset(graph, Labels(names, sparse.csr_array(members)))
 
@@ -226,7 +226,7 @@ def test_tiny_and_degenerate_inputs_get_a_score(nodes, labels, size, settings):
         )
 
 
-def test_too_few_labels_are_refused():
-    for members in (np.zeros((3, 2), bool), np.eye(3, 1, dtype=bool)):
+def test_too_few_or_too_many_labels_are_refused():
+    for members in (np.zeros((3, 2), bool), np.eye(3, 1, dtype=bool), sparse.eye_array(20_000, dtype=bool)):
         with pytest.raises(InputError, match="label"):
             score(labelled(members), "majority", Protocol(), 0)

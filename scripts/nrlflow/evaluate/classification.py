@@ -8,7 +8,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from scipy.special import expit
 
 from nrlflow.embedding import Embedding
-from nrlflow.errors import InputError
+from nrlflow.errors import InputError, TooLargeError
 from nrlflow.evaluate import learners
 from nrlflow.evaluate.control_vectors import degree_vectors, random_vectors
 from nrlflow.evaluate.learners import Learner, Scaling
@@ -21,19 +21,20 @@ from nrlflow.split.nodes import folds, reserved_nodes, split_nodes
 from nrlflow.threads import parallel_map
 
 VALIDATION_FOLDS = 10
+MOST_SCORES = 300_000_000
 
 
 class Protocol(Settings):
     """The defaults are the fair protocol. `top_k` tells the classifier how many labels a node has."""
 
-    train_ratios: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field((0.1, 0.5), min_length=1)
+    train_ratios: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field(default=(0.1, 0.5), min_length=1)
     repeats: PositiveInt = 10
     classifier: Loss = "logistic"
     C: PositiveFloat | Literal["auto"] = "auto"
     bias: bool = True
     scaling: Scaling = "direction_and_length"
     rule: Literal["fair", "top_k"] = "fair"
-    reserve: float = Field(0.1, ge=0, lt=1)
+    reserve: float = Field(default=0.1, ge=0, lt=1)
 
 
 class Prediction(NamedTuple):
@@ -62,7 +63,7 @@ CONTROLS: dict[str, Callable[[Dataset, Protocol, int], Learner]] = {
 
 def score(data: Dataset, subject: Embedding | str, protocol: Protocol, seed: int) -> list[Score]:
     """Score an embedding, or the control of that name, on each split at each ratio."""
-    labels, learner = _labels(data), learner_for(data, subject, protocol, seed)
+    labels, learner = labels_of(data), learner_for(data, subject, protocol, seed)
     jobs = [(ratio, split) for ratio in protocol.train_ratios for split in range(protocol.repeats)]
     progress = Progress("classification", sum(ratio for ratio, _ in jobs))
 
@@ -80,7 +81,7 @@ def score(data: Dataset, subject: Embedding | str, protocol: Protocol, seed: int
 
 def validate(data: Dataset, embedding: Embedding, protocol: Protocol, seed: int) -> float:
     """The mean of Micro- and Macro-F1 by cross-validation within the reserved, never tested, nodes."""
-    labels = _labels(data)
+    labels = labels_of(data)
     reserved = reserved_nodes(labels.labelled(), protocol.reserve, seed)
     if len(reserved) < 2:
         raise InputError(
@@ -98,7 +99,7 @@ def validate(data: Dataset, embedding: Embedding, protocol: Protocol, seed: int)
 
 def predict_labels(data: Dataset, subject: Embedding | str, nodes: np.ndarray, seed: int) -> Prediction:
     """Label the rows `nodes` by the fair protocol, from all labelled nodes."""
-    labels = _labels(data)
+    labels = labels_of(data)
     train = np.random.default_rng(seed).permutation(labels.labelled())
     chosen, scores = _predict(labels, learner_for(data, subject, Protocol(), seed), "fair", train, nodes)
     are_shares = subject in ("majority", "wvrn")
@@ -134,9 +135,15 @@ def metrics(truth: np.ndarray, chosen: np.ndarray, protocol: Protocol) -> dict[s
     }
 
 
-def _labels(data: Dataset) -> Labels:
+def labels_of(data: Dataset) -> Labels:
     if data.labels is None or not data.labels.members.nnz:
         raise InputError("Classification needs node labels: give labels=FILE.")
+    nodes, labels = len(data.labels.labelled()), len(data.labels.names)
+    if nodes * labels > MOST_SCORES:
+        raise TooLargeError(
+            f"Classification scores each of {labels:,} labels for each of {nodes:,} nodes, and its limit is "
+            f"{MOST_SCORES:,} scores. Merge or drop rare labels, or label fewer nodes."
+        )
     return data.labels
 
 

@@ -94,7 +94,7 @@ def _with_bias(vectors: np.ndarray, bias: bool) -> np.ndarray:
 def _linear_scores(
     features: np.ndarray, loss: Loss, cost: float, train: np.ndarray, members: np.ndarray, asked: np.ndarray
 ) -> np.ndarray:
-    seen = members.any(axis=0)
+    seen = members.sum(axis=0) > 0
     return _spread(features[asked] @ solve(features[train], members[:, seen], loss, cost).T, seen)
 
 
@@ -116,7 +116,7 @@ def _choose_cost(
     for cost in costs:
         scores = np.zeros(members.shape, np.float32)
         for fold, (kept, held) in enumerate(folds(len(members), FOLDS)):
-            seen = members[kept].any(axis=0)
+            seen = members[kept].sum(axis=0) > 0
             weights[fold] = solve(features[kept], members[kept][:, seen], loss, cost, weights.get(fold))
             scores[held] = _spread(features[held] @ weights[fold].T, seen)
         value = total_loss(scores, members, loss)
@@ -141,7 +141,7 @@ def _untuned(scorer: _Scorer) -> Learner:
 
 def majority() -> Learner:
     def scores(train: np.ndarray, members: np.ndarray, asked: np.ndarray) -> np.ndarray:
-        seen = members.any(axis=0)
+        seen = members.sum(axis=0) > 0
         return _spread(np.tile(members[:, seen].mean(axis=0, dtype=np.float32), (len(asked), 1)), seen)
 
     return _untuned(scores)
@@ -153,7 +153,7 @@ def neighbour_vote(graph: Graph) -> Learner:
     matrix = graph.undirected().without_loops().adjacency
 
     def scores(train: np.ndarray, members: np.ndarray, asked: np.ndarray) -> np.ndarray:
-        seen = members.any(axis=0)
+        seen = members.sum(axis=0) > 0
         beliefs = np.tile(members[:, seen].mean(axis=0, dtype=np.float32), (graph.n_nodes, 1))
         beliefs[train] = members[:, seen]
         unknown = np.diff(matrix.indptr) > 0

@@ -139,14 +139,14 @@ def _step(
                 bend += second * change[i] * change[i]
                 total += second
             curvatures[label] = cost * (total + 1e-3)
-            slope = outward + length * squared + pull
+            slope = outward + length * squared + float(pull)
             if slopes[label] == 0 or abs(slope) <= -0.2 * slopes[label] or attempt == 29:
                 break
             if slope < 0:
                 low = length
             else:
                 high = length
-            length -= slope / (squared + cost * bend)
+            length -= slope / (squared + cost * float(bend))
             if not low < length < high:
                 length = (low + high) / 2
         for i in range(len(margin)):
