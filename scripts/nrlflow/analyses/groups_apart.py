@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
+from nrlflow.analyses._drawing import draw_edges, laid_out
 from nrlflow.analyses.analysis import Analysis, Finding
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError, nearest
@@ -31,12 +32,13 @@ def measure(inputs: Inputs, embeddings: Mapping[str, Embedding], options: Option
     group_of = {node: group for group, members in options.groups.items() for node in members}
     for node in sorted(group_of.keys() - set(ids)):
         raise InputError(f"groups_apart: unknown node {node!r}; {nearest(node, ids)}")
+    nodes = laid_out(inputs.data.graph, inputs.seed)
+    nodes["group"] = nodes["id"].map(group_of).fillna("other nodes")
     views = []
     for method, embedding in embeddings.items():
         x, y = PCA(2, svd_solver="full").fit_transform(embedding.vectors).T
-        views.append(pd.DataFrame({"method": method, "id": ids, "x": x, "y": y}))
-    table = pd.concat(views, ignore_index=True)
-    return table.assign(group=table["id"].map(group_of).fillna("other nodes"))
+        views.append(nodes.assign(method=method, x=x, y=y))
+    return pd.concat(views, ignore_index=True)
 
 
 def _circle(view: "pd.DataFrame", group: str) -> tuple[np.ndarray, float, float]:
@@ -51,19 +53,22 @@ def draw(figure: "Figure", table: "pd.DataFrame", options: Options) -> None:
     from matplotlib.patches import Circle
 
     views = list(table.groupby("method", sort=False))
-    figure.set_size_inches(3.1 * len(views), 3.6)
-    for axes, (method, view) in zip(figure.subplots(1, len(views), squeeze=False)[0], views, strict=True):
+    layout = views[0][1].assign(x=table["layout_x"], y=table["layout_y"])
+    rows = len(views) // 2 + 1
+    figure.set_size_inches(8, 3.4 * rows)
+    for place, (title, view) in enumerate([("The graph", layout), *views]):
+        axes = figure.add_subplot(rows, 2, place + 1, title=title, xticks=[], yticks=[])
         others = view[~view["group"].isin(options.groups)]
-        axes.scatter(others["x"], others["y"], s=16, color="#b0b0b0", label="other nodes")
+        axes.scatter(others["x"], others["y"], s=16, color="#999999", label="other nodes", zorder=2)
         for number, group in enumerate(options.groups):
             members, (centre, radius, _) = view[view["group"] == group], _circle(view, group)
-            axes.scatter(members["x"], members["y"], s=16, color=f"C{number}", label=group)
-            axes.add_patch(Circle(tuple(centre), radius, fill=False, color=f"C{number}", lw=0.7))
-        axes.set(title=method, xticks=[], yticks=[])
+            axes.scatter(members["x"], members["y"], s=16, color=f"C{number}", label=group, zorder=3)
+            if view is not layout:
+                axes.add_patch(Circle(tuple(centre), radius, fill=False, color=f"C{number}", lw=0.7))
         axes.set_aspect("equal", adjustable="datalim")
-    figure.legend(
-        *axes.get_legend_handles_labels(), loc="outside lower center", ncols=len(options.groups) + 1
-    )
+    draw_edges(figure.axes[0], layout)
+    figure.axes[0].set_axis_off()
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
 
 
 def judge(table: "pd.DataFrame", options: Options) -> dict[str, Finding]:

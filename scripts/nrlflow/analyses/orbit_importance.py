@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from nrlflow.analyses.analysis import Analysis, Finding
-from nrlflow.embedding import Embedding
+from nrlflow.embedding import Embedding, unit_rows
 from nrlflow.errors import InputError
 from nrlflow.graphlets import table as orbit_table
 from nrlflow.graphlets.orbits import STAGE, OrbitParams
@@ -24,10 +24,15 @@ SAME_ORDER = 0.8  # the rank correlation from which two rankings count as alike
 
 
 class Options(Settings):
-    """Ten trees were scikit-learn's default when the paper, which names no settings, was written."""
+    """Ten trees were scikit-learn's default when the paper, which names no settings, was written.
+
+    `unit_rows` scales each node's counts to length 1. The small ones then differ by less than 10⁻⁷,
+    which scikit-learn's trees take for no difference.
+    """
 
     trees: PositiveInt = 10
-    forests: int = Field(5, ge=2)
+    forests: int = Field(default=3, ge=2)
+    unit_rows: bool = False
 
 
 def measure(inputs: Inputs, embeddings: Mapping[str, Embedding], options: Options) -> "pd.DataFrame":
@@ -40,12 +45,13 @@ def measure(inputs: Inputs, embeddings: Mapping[str, Embedding], options: Option
         raise InputError("The analysis orbit_importance needs node labels: give labels=FILE.")
     rows = labels.labelled()
     counts, members = inputs.made["orbits"][rows], labels.members[rows].toarray()
+    features = unit_rows(counts) if options.unit_rows else counts
 
     def importance(job: tuple[int, bool]) -> np.ndarray:
         forest, shuffled = job
         rng = np.random.default_rng([inputs.seed, forest])
         model = RandomForestClassifier(options.trees, random_state=rng.integers(2**31))
-        found = model.fit(counts, rng.permutation(members) if shuffled else members).feature_importances_
+        found = model.fit(features, rng.permutation(members) if shuffled else members).feature_importances_
         return found / (found.max() or 1)
 
     real, chance = (
@@ -108,7 +114,9 @@ def judge(table: "pd.DataFrame", options: Options) -> dict[str, Finding]:
     printed, chance = _rho(table, _published(table)), _rho(table, table["with_shuffled_labels"])
     return {
         "same_order": Finding(
-            printed >= SAME_ORDER, f"Spearman's ρ with table 1 is {printed:.2f} (the bar is {SAME_ORDER})."
+            printed >= SAME_ORDER,
+            f"Spearman's ρ with table 1 is {printed:.2f} (the bar is {SAME_ORDER}), and the values differ by "
+            f"{np.abs(ours - _published(table)).mean():.3f} on average.",
         ),
         "degree_least": Finding(
             place <= len(ours) / 10,
