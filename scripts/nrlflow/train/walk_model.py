@@ -1,13 +1,77 @@
 """What DeepWalk and node2vec share: training on walks, and updating the result when the graph grows."""
 
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
 from nrlflow.embedding import Embedding
+from nrlflow.graph.graph import Graph
 from nrlflow.recipe import Inputs
+from nrlflow.train.engine.tree import grow_tree
 from nrlflow.train.engine.windows import window_worker
-from nrlflow.train.engine.word2vec import Word2Vec, Word2VecParams
+from nrlflow.train.engine.word2vec import Earlier, Word2Vec, Word2VecParams
+from nrlflow.train.growth import NEW, carried_over, check_model, earlier_rows
+from nrlflow.walks.corpus import WalkParams, Walks, write_walks
+
+FEWEST_WALKS = 400  # of an update: a few new nodes still need enough rounds
 
 
 def fit_walks(inputs: Inputs, params: Word2VecParams) -> Embedding:
+    return _trained(Word2Vec(inputs, inputs.made["walks"], params), inputs.data.graph, params)
+
+
+def extend_walks(
+    old: Embedding, inputs: Inputs, params: Word2VecParams, walk_params: WalkParams
+) -> Embedding:
+    """Walk from the nodes that are new or whose edges have changed, and move only those.
+
+    An old node moves in proportion to the change in its weight. Old output rows are frozen, which
+    keeps new vectors in the space that a classifier was fitted in.
+    """
+    kind = ["visits"] if params.negatives else ["leaf_links", "fork_links"]
+    check_model(old, params.dim, ["outputs", "strengths", *kind])
     graph = inputs.data.graph
-    model = Word2Vec(inputs, inputs.made["walks"], params)
+    rows, strengths = earlier_rows(old, graph), _strengths(graph)
+    new, before = rows == NEW, carried_over(old.state["strengths"], rows)
+    change = np.abs(strengths - before) / np.maximum(strengths, before).clip(min=np.finfo(float).tiny)
+    if params.negatives:
+        visits = carried_over(old.state["visits"], rows).astype(float)
+        visits[new] = strengths[new] * old.state["visits"].sum() / (old.state["strengths"].sum() or 1)
+        links, outputs, loose = np.empty(0, np.int32), carried_over(old.state["outputs"], rows), new
+    else:
+        leaves, forks = grow_tree(
+            old.state["leaf_links"][rows[~new]], old.state["fork_links"], new.sum(), inputs.seed
+        )
+        visits, links = np.empty(0), np.concatenate([leaves, forks])
+        links[np.argsort(new, kind="stable")] = leaves
+        outputs = np.pad(old.state["outputs"], ((0, new.sum()), (0, 0)))
+        loose = np.arange(len(outputs)) >= len(old.state["outputs"])
+    vectors = carried_over(old.vectors, rows)
+    # New outputs and new inputs would otherwise both be zero, and neither would move the other.
+    vectors[new] = np.random.default_rng(inputs.seed).uniform(-0.5, 0.5, (new.sum(), params.dim)) / params.dim
+    earlier = Earlier(visits, links, np.concatenate([vectors, outputs]), np.concatenate([change, loose]))
+    # With nothing changed, one node's walks move nothing, and the model comes back in the graph's order.
+    starts = np.flatnonzero(change) if change.any() else np.arange(1)
+    passes = max(walk_params.walks, FEWEST_WALKS // len(starts))
+    with tempfile.TemporaryDirectory(prefix="nrlflow-", ignore_cleanup_errors=True) as folder:
+        path = Path(folder, "walks.npy")
+        write_walks(graph, starts, walk_params.model_copy(update={"walks": passes}), inputs.seed, path)
+        return _trained(Word2Vec(inputs, Walks(path), params, earlier=earlier), graph, params)
+
+
+def _strengths(graph: Graph) -> np.ndarray:
+    """The weight of each node's edges, in and out."""
+    ones = np.ones(graph.n_nodes)
+    strengths: np.ndarray = graph.adjacency @ ones + ones @ graph.adjacency
+    # Rounded, since the order of the nodes changes the last bits of a sum.
+    return strengths.astype(np.float32).astype(float)
+
+
+def _trained(model: Word2Vec, graph: Graph, params: Word2VecParams) -> Embedding:
     model.train(window_worker(params.cbow, params.negatives))
-    return Embedding(graph.ids, model.engine.table[: graph.n_nodes])
+    n, table, links = graph.n_nodes, model.engine.table, model.objective.links
+    kind = (
+        {"visits": model.visits} if params.negatives else {"leaf_links": links[:n], "fork_links": links[n:]}
+    )
+    return Embedding(graph.ids, table[:n], {"outputs": table[n:], "strengths": _strengths(graph), **kind})

@@ -16,7 +16,7 @@ A method supplies the loop over blocks. This one is LINE of second order, for n 
             learn_pairs(desk, sources, targets, ones)
             learn_noise(desk, sources, ones, 5, noise, len(noise))
 
-    engine = Engine(loads, dim, Schedule("LINE", blocks, 0.025, seed), handles=128 + noise_handles(64, 5))
+    engine = Engine(loads, dim, Schedule("LINE", blocks, 0.025, seed), handles=128 + noise_handles(64))
     engine.randomise(n)
     engine.run(_work, blocks, arcs, noise)
     vectors = engine.table[:n]
@@ -46,10 +46,12 @@ from nrlflow.walks.rng import inlined, inner, start_stream, stream_family
 worker = kernel(_nrt=False, no_cfunc_wrapper=True)
 
 # One pair after another, SGD corrects its own overshoot. Summed gradients do not, hence two limits.
-FULL_STEP_LOAD = 100.0  # a row that expects more pair weight than this in a round takes smaller steps
-LONGEST_GRADIENT = 20.0  # of one row in one block; a walk that is caught in a corner repeats its pairs
+# A row that expects more than a full load of pair weight in a round takes smaller steps. The full load
+# is less in a small table, where a row's pairs have few partners and so pull the same way.
+LEAST_LOAD, LOAD_PER_ROW, MOST_LOAD = 25.0, 0.1, 400.0
+LONGEST_GRADIENT = 60.0  # of one row in one block; a walk that is caught in a corner repeats its pairs
 ROWS_PER_BLOCK = 1000  # a round has one block for so many rows of the table, so that few rows meet twice
-MOST_BLOCKS = 64
+MOST_BLOCKS = 32
 FINAL_RATE = 1e-4  # as a share of the first
 ROUNDS_PER_CALL = 1024  # between calls Python shows progress and notices Ctrl-C
 SECONDS_BETWEEN_CHECKPOINTS = 120
@@ -97,22 +99,28 @@ class Engine:
     """`table` starts at zero. `steps` scales the rate of each row: set it to 0 to freeze one.
 
     `loads[row]` is the pair weight that a row can expect in one block, noise included; it may be rough.
-    `handles` is the most that a block takes, and `tile` the longest list given to `learn_tile`
-    (and so at least the number of negatives).
+    `handles` is the most that a block takes, and `tile` the longest list given to `learn_tile`.
     """
 
-    def __init__(self, loads: np.ndarray, dim: int, schedule: Schedule, handles: int, tile: int = 64) -> None:
+    def __init__(self, loads: np.ndarray, dim: int, schedule: Schedule, handles: int, tile: int = 0) -> None:
         rows = len(loads)
-        self.schedule, self.tile = schedule, max(tile, LINE)
+        self.schedule, self.tile = schedule, max(tile, 60)
         self.width, self.capacity = -(-dim // LINE) * LINE, handles + 1
-        self.per_round = min(max(rows // ROWS_PER_BLOCK, 1), MOST_BLOCKS)
+        moving = int(np.count_nonzero(loads))
+        self.per_round = min(1 << (moving // ROWS_PER_BLOCK // 2).bit_length(), MOST_BLOCKS)
+        self.full_step_load = float(np.clip(moving * LOAD_PER_ROW, LEAST_LOAD, MOST_LOAD))
         self.sources = np.zeros(self.per_round * self.capacity, dtype=np.int32)
         self.memory = _aligned((rows + len(self.sources)) * self.width, np.float32)
         self.table = self.memory.reshape(-1, self.width)[:rows, :dim]
-        self.steps = (FULL_STEP_LOAD / np.maximum(loads * self.per_round, FULL_STEP_LOAD)).astype(np.float32)
+        self.steps = self.damping(loads)
         self.progress = Progress(schedule.name, schedule.blocks)
         self.earlier, self.saved_at = 0, time.monotonic()
         self.resumed = load_arrays(path) if (path := schedule.checkpoint) and path.exists() else None
+
+    def damping(self, loads: np.ndarray) -> np.ndarray:
+        """The steps of rows with these loads."""
+        full = self.full_step_load
+        return (full / np.maximum(loads * self.per_round, full)).astype(np.float32)
 
     def randomise(self, rows: int) -> None:
         """Start the first rows as word2vec does, uniform in ±0.5 / dim."""
@@ -204,9 +212,10 @@ def _merge(desk: Desk, shift: Shift, part: int, blocks: int, rate: float) -> Non
                 ahead = mine[min(k + 2, count - 1)]
                 prefetch_row(memory, width, gradient_at(desk, ahead))
                 prefetch_row(memory, width, value_at(desk, ahead))
-                gradient = gradient_at(desk, mine[k])
-                length = np.sqrt(dot(memory, width, gradient, gradient))
-                step = min(shift.steps[desk.sources[mine[k]]], np.float32(shift.longest) / length)
+                gradient, step = gradient_at(desk, mine[k]), shift.steps[desk.sources[mine[k]]]
+                square = dot(memory, width, gradient, gradient)
+                if square * step * step > shift.longest**2:
+                    step = np.float32(shift.longest / np.sqrt(square))
                 add_row(memory, width, value_at(desk, mine[k]), gradient, rate * step)
 
 

@@ -106,55 +106,53 @@ def native(result: Any = types.void) -> Callable[[Callable[..., Any]], Any]:
 
 
 @native()
-def dots_2x4(code: Code, memory: Any, width: Any, left: Any, right: Any, out: Any, stride: Any) -> None:
-    """out[i × stride + j] = row left[i] · row right[j], for two i and four j."""
-    builder = code.builder
-    lefts = [code.at(memory, builder.load(code.at(left, i))) for i in range(2)]
-    rights = [code.at(memory, builder.load(code.at(right, j))) for j in range(4)]
-    sums = [code.new_sum(LANES) for _ in range(8)]
-    with code.loop(width, LANES) as column:
-        pieces = [code.load(code.at(row, column), LANES) for row in lefts]
-        for j, row in enumerate(rights):
-            piece = code.load(code.at(row, column), LANES)
-            for i in range(2):
-                code.add_product(sums[4 * i + j], pieces[i], piece)
-    parts = [builder.load(total) for total in sums]
-    for lanes, gap in (((0, 8, 1, 9, 4, 12, 5, 13), 2), ((0, 1, 8, 9, 4, 5, 12, 13), 2)):
-        parts = [code.fold(parts[k], parts[k + 1], lanes, gap) for k in range(0, len(parts), 2)]
-    code.store(code.fold(parts[0], parts[0], range(4), 4), out)
-    code.store(code.fold(parts[1], parts[1], range(4), 4), code.at(out, stride))
-
-
-@native()
-def add_products_4(
-    code: Code,
-    memory: Any,
-    width: Any,
-    into: Any,
-    rows: Any,
-    count: Any,
-    factors: Any,
-    down: Any,
-    across: Any,
+def dots(
+    code: Code, memory: Any, width: Any, left: Any, rows: Any, right: Any, columns: Any, out: Any, stride: Any
 ) -> None:
-    """Row into[i] += Σ factors[i × down + k × across] × row rows[k] over k < count, for four i."""
+    """out[i × stride + j] = row left[i] · row right[j], in steps of two i and four j."""
     builder = code.builder
-    targets = [code.at(memory, builder.load(code.at(into, i))) for i in range(4)]
-    with code.loop(width, LINE) as column:
-        sums = [code.new_sum(LINE) for _ in targets]
-        with code.loop(count, 1) as k:
-            piece = code.load(code.at(memory, column, builder.load(code.at(rows, k))), LINE)
-            for i, total in enumerate(sums):
-                factor = builder.load(code.at(factors, builder.mul(k, across), builder.mul(down, INT64(i))))
-                code.add_product(total, code.spread(factor, LINE), piece)
-        # One after another, since a target may occur twice.
-        for target, total in zip(targets, sums, strict=True):
-            place = code.at(target, column)
-            code.store(builder.fadd(code.load(place, LINE), builder.load(total)), place)
+    with code.loop(rows, 2) as top, code.loop(columns, 4) as first:
+        lefts = [code.at(memory, builder.load(code.at(left, top, i))) for i in range(2)]
+        rights = [code.at(memory, builder.load(code.at(right, first, j))) for j in range(4)]
+        sums = [code.new_sum(LANES) for _ in range(8)]
+        with code.loop(width, LINE) as column:
+            for half in (0, LANES):
+                pieces = [code.load(code.at(row, column, half), LANES) for row in lefts]
+                for j, row in enumerate(rights):
+                    piece = code.load(code.at(row, column, half), LANES)
+                    for i in range(2):
+                        code.add_product(sums[4 * i + j], pieces[i], piece)
+        # Each fold halves the number of vectors; at the end, each half of one has a share of four sums.
+        parts = [builder.load(total) for total in sums]
+        for lanes in ((0, 8, 1, 9, 4, 12, 5, 13), (0, 1, 8, 9, 4, 5, 12, 13)):
+            parts = [code.fold(parts[k], parts[k + 1], lanes, 2) for k in range(0, len(parts), 2)]
+        corner = code.at(out, builder.mul(top, stride), first)
+        code.store(code.fold(parts[0], parts[0], range(4), 4), corner)
+        code.store(code.fold(parts[1], parts[1], range(4), 4), code.at(corner, stride))
 
 
 @native()
-def logistic_slopes(code: Code, scores: Any, weights: Any, count: Any) -> None:
+def add_products(code: Code, memory: Any, width: Any, into: Any, rows: Any, terms: Any, *rest: Any) -> None:
+    """Row into[i] += Σ factors[i × down + k × across] × row terms[k] over k < count, in steps of four i."""
+    builder, (count, factors, down, across) = code.builder, rest
+    with code.loop(rows, 4) as top:
+        targets = [code.at(memory, builder.load(code.at(into, top, i))) for i in range(4)]
+        starts = [code.at(factors, builder.mul(builder.add(top, INT64(i)), down)) for i in range(4)]
+        with code.loop(width, LINE) as column:
+            sums = [code.new_sum(LINE) for _ in targets]
+            with code.loop(count, 1) as k:
+                piece = code.load(code.at(memory, column, builder.load(code.at(terms, k))), LINE)
+                for start, total in zip(starts, sums, strict=True):
+                    factor = builder.load(code.at(start, builder.mul(k, across)))
+                    code.add_product(total, code.spread(factor, LINE), piece)
+            # One after another, since a target may occur twice.
+            for target, total in zip(targets, sums, strict=True):
+                place = code.at(target, column)
+                code.store(builder.fadd(code.load(place, LINE), builder.load(total)), place)
+
+
+@native()
+def logistic_slopes(code: Code, scores: Any, weights: Any, start: Any, count: Any) -> None:
     """Replace each score s by the slope of |w| log σ(sign(w) s). It may run up to LANES − 1 over."""
     builder, whole = code.builder, ir.VectorType(INT32, LANES)
 
@@ -172,7 +170,7 @@ def logistic_slopes(code: Code, scores: Any, weights: Any, count: Any) -> None:
             series = code.call("fmuladd", series, rest, constant(coefficient))
         exponent = builder.shl(builder.bitcast(rounded, whole), whole([23] * LANES))
         odds = builder.bitcast(builder.add(builder.bitcast(series, whole), exponent), series.type)
-        weight = code.load(code.at(weights, k), LANES)
+        weight = code.load(code.at(weights, start, k), LANES)
         above = builder.select(builder.fcmp_ordered(">", weight, constant(0)), odds, constant(1))
         slope = builder.fdiv(builder.fmul(weight, above), builder.fadd(odds, constant(1)))
         code.store(slope, code.at(scores, k))

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nrlflow.train.engine.desk import Desk, blank, block_number, mix, unmix, use
-from nrlflow.train.engine.losses import learn_noise, learn_pairs, learn_tile
+from nrlflow.train.engine.losses import learn_band, learn_noise, learn_pairs
 from nrlflow.train.engine.rounds import Shift, next_block, worker
 from nrlflow.train.engine.tree import ROOT
 from nrlflow.walks.rng import below, inlined, inner, viewing
 from nrlflow.walks.walker import END
 
-SPAN = 80  # the most centres in a block
+SPAN = 80  # the most centres in a stretch of a walk
+CENTRES = 2 * SPAN  # in a block of several stretches
 
 
 class Objective(NamedTuple):
@@ -32,21 +33,31 @@ def blocks_per_walk(length: int) -> int:
     return -(-length // SPAN)
 
 
-@viewing
-def stretch(desk: Desk, paths: np.ndarray, window: int) -> tuple[np.ndarray, int, int]:
-    """The block's nodes, and where among them its centres start and stop.
+def stretches_per_block(length: int, cbow: bool, negatives: int) -> int:
+    """Skip-gram's noise is least noisy when it is shared among several walks."""
+    return CENTRES // min(length, SPAN) if negatives and not cbow else 1
 
-    The blocks of a long walk overlap by a window, so that no pair is lost.
-    """
-    block, pieces = block_number(desk), (paths.shape[1] + SPAN - 1) // SPAN
+
+@viewing
+def _stretch(paths: np.ndarray, number: int, window: int) -> tuple[np.ndarray, int, int]:
+    pieces = (paths.shape[1] + SPAN - 1) // SPAN
     size = (paths.shape[1] + pieces - 1) // pieces
-    path, first = paths[block // pieces], block % pieces * size
+    path, first = paths[number // pieces], number % pieces * size
     start, stop = max(first - window, 0), min(first + size + window, len(path))
     while stop > start and path[stop - 1] == END:
         stop -= 1
     if stop <= first or stop - start == 1:
         start = stop = first
     return path[start:stop], first - start, min(first + size, stop) - start
+
+
+@viewing
+def stretch(desk: Desk, paths: np.ndarray, window: int) -> tuple[np.ndarray, int, int]:
+    """The block's nodes, and where among them its centres start and stop.
+
+    The stretches of a long walk overlap by a window, so that no pair is lost.
+    """
+    return _stretch(paths, block_number(desk), window)
 
 
 @viewing
@@ -70,10 +81,7 @@ def _learn_path(desk: Desk, left: np.ndarray, node: int, objective: Objective) -
         row = objective.n_nodes + (link >> 1)
         forks[depth], signs[depth] = use(desk, row), 1 - 2 * (link & 1)
         depth, link = depth + 1, objective.links[row]
-    for i in range(1, len(left)):
-        for j in range(depth):
-            desk.weights[i, j] = signs[j]
-    learn_tile(desk, left, forks[:depth])
+    learn_band(desk, left, forks[:depth], signs, np.int64(0), np.int64(0))
 
 
 @worker
@@ -90,23 +98,30 @@ def _skip_gram_tree(desk: Desk, shift: Shift, paths: np.ndarray, objective: Obje
 
 @worker
 def _skip_gram_noise(desk: Desk, shift: Shift, paths: np.ndarray, objective: Objective) -> None:
-    """Four centres at a time share one draw of the window, which makes their pairs a small tile."""
-    n, window, pairs = objective.n_nodes, objective.window, desk.amounts
+    """A pair weighs its chance of lying within the shrunken window. Four centres make a tile."""
+    n, window, centres = objective.n_nodes, objective.window, desk.lists[0]
+    pairs, chances, middle = desk.amounts[:CENTRES], desk.amounts[CENTRES:], window + 3
+    for distance in range(1, window + 1):
+        chances[middle - distance] = chances[middle + distance] = (window + 1 - distance) / window
+    together, stretches = (
+        CENTRES // min(paths.shape[1], SPAN),
+        len(paths) * ((paths.shape[1] - 1) // SPAN + 1),
+    )
     while next_block(desk, shift):
-        nodes, first, last = stretch(desk, paths, window)
-        inputs = use_all(desk, nodes[first:last], 0, desk.lists[0])
-        outputs = use_all(desk, nodes, n, desk.lists[1])
-        for top in range(first, last, 4):
-            rows, reach = min(4, last - top), 1 + below(desk.stream, window)
-            start, stop = max(top - reach, 0), min(top + rows + reach, len(nodes))
-            for i in range(rows):
-                centre = top + i
-                for j in range(stop - start):
-                    desk.weights[i, j] = abs(start + j - centre) <= reach
-                desk.weights[i, centre - start] = 0
-                pairs[centre - first] = min(centre + reach, stop - 1) - max(centre - reach, start)
-            learn_tile(desk, inputs[top - first : top - first + rows], outputs[start:stop])
-        learn_noise(desk, inputs, pairs, objective.negatives, objective.noise, n)
+        done, earlier = 0, block_number(desk) * together
+        for number in range(earlier, min(earlier + together, stretches)):
+            nodes, first, last = _stretch(paths, number, window)
+            inputs = use_all(desk, nodes[first:last], 0, centres[done:])
+            outputs = use_all(desk, nodes, n, desk.lists[1])
+            for top in range(first, last, 4):
+                start, four = max(top - window, 0), inputs[top - first : top - first + 4]
+                around = outputs[start : top + 4 + window]
+                learn_band(desk, four, around, chances, middle + start - top, np.int64(-1))
+            for centre in range(first, last):
+                before, after = min(centre, window), min(len(nodes) - 1 - centre, window)
+                pairs[done] = before + after - (before * (before - 1) + after * (after - 1)) / (2 * window)
+                done += 1
+        learn_noise(desk, centres[:done], pairs, objective.negatives, objective.noise, n)
 
 
 @inlined

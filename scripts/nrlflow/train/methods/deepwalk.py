@@ -5,7 +5,7 @@ from pydantic import Field
 from nrlflow.embedding import Embedding
 from nrlflow.recipe import Inputs, Method, Need
 from nrlflow.train.engine.word2vec import Word2VecParams, word2vec_memory
-from nrlflow.train.walk_model import fit_walks
+from nrlflow.train.walk_model import extend_walks, fit_walks
 from nrlflow.walks.corpus import CHUNK, STAGE, WalkParams
 
 
@@ -23,9 +23,14 @@ def fit(inputs: Inputs, params: Params) -> Embedding:
     return fit_walks(inputs, params)
 
 
+def extend(old: Embedding, inputs: Inputs, params: Params) -> Embedding:
+    return extend_walks(old, inputs, params, _walks(params))
+
+
 METHOD = Method(
     params=Params,
     fit=fit,
+    extend=extend,
     needs=lambda params: {"walks": Need(STAGE, _walks(params))},
     memory=word2vec_memory,
     uses=("weights", "direction"),

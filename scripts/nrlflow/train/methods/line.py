@@ -1,0 +1,169 @@
+"""LINE: first- and second-order proximity, learned from sampled edges."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+from scipy import sparse
+
+from nrlflow.embedding import Embedding, unit_rows
+from nrlflow.errors import InputError
+from nrlflow.graph.dataset import Size
+from nrlflow.recipe import Inputs, Method
+from nrlflow.settings import Settings
+from nrlflow.train.densify import densified_size, densify
+from nrlflow.train.engine.edges import HANDLES, SAMPLES, prepare_arcs, sample_arcs
+from nrlflow.train.engine.losses import NOISE_POWER, noise_shares
+from nrlflow.train.engine.rounds import Engine, Schedule, engine_memory
+from nrlflow.train.growth import NEW, carried_over, check_model, earlier_rows
+
+SAMPLES_PER_NODE = 10_000
+FEWEST_BLOCKS = 1000  # of an update: a few new nodes still need enough rounds
+
+
+class Params(Settings):
+    """With both orders each gets half of `dim` and all of `samples`, which default to 10⁴ a node.
+
+    `edge_sampling: false` is the paper's LINE-SGD, which scales the gradient by the edge's weight.
+    """
+
+    dim: int = Field(128, ge=1)
+    order: Literal[1, 2, "both"] = "both"
+    samples: int | None = Field(None, ge=1)
+    negatives: int = Field(5, ge=1, le=1000)
+    rate: float = Field(0.025, gt=0, le=10)
+    densify: int = Field(0, ge=0)
+    edge_sampling: bool = True
+
+
+def _columns(params: Params) -> dict[int, slice]:
+    """The columns of each order."""
+    border = {1: params.dim, 2: 0, "both": params.dim // 2}[params.order]
+    columns = {1: slice(0, border), 2: slice(border, params.dim)}
+    return {order: part for order, part in columns.items() if part.start < part.stop}
+
+
+def _arcs(inputs: Inputs, params: Params) -> dict[int, sparse.coo_array]:
+    graph = densify(inputs.data.graph, params.densify)
+    return {
+        order: (graph.undirected() if order == 1 else graph).adjacency.tocoo() for order in _columns(params)
+    }
+
+
+def _strengths(arcs: sparse.coo_array) -> tuple[np.ndarray, np.ndarray]:
+    """Out and in."""
+    return np.bincount(arcs.row, arcs.data, arcs.shape[0]), np.bincount(arcs.col, arcs.data, arcs.shape[0])
+
+
+def _weighting(weights: np.ndarray, params: Params) -> tuple[np.ndarray, np.ndarray]:
+    """How often each arc is drawn, and the factor on its gradient."""
+    ones = np.ones_like(weights)
+    return (weights, ones) if params.edge_sampling else (ones, weights / weights.max())
+
+
+def _blocks(params: Params, nodes: int, of: int) -> int:
+    samples = SAMPLES_PER_NODE * of if params.samples is None else params.samples
+    return -(-samples * nodes // of // SAMPLES)
+
+
+def _fit_order(arcs: sparse.coo_array, order: int, dim: int, inputs: Inputs, params: Params) -> np.ndarray:
+    """n rows of vectors, followed for the second order by n rows of contexts."""
+    n, (out, into) = arcs.shape[0], _strengths(arcs)
+    if arcs.nnz == 0:
+        return np.zeros((order * n, dim), dtype=np.float32)
+    contexts, (weights, factors) = (order - 1) * n, _weighting(arcs.data, params)
+    ends = np.column_stack([arcs.row, arcs.col + contexts])
+    drawn, loads = prepare_arcs(
+        ends, weights, factors, factors, params.negatives, out + into, contexts, order * n
+    )
+    checkpoint = inputs.checkpoint and inputs.checkpoint.with_name(f"{inputs.checkpoint.name}.{order}")
+    schedule = Schedule(f"LINE, order {order}", _blocks(params, n, n), params.rate, inputs.seed, checkpoint)
+    engine = Engine(loads, dim, schedule, HANDLES)
+    engine.randomise(n)
+    engine.run(sample_arcs, schedule.blocks, drawn)
+    engine.table[:n][out == 0] = 0  # never trained; scaled to unit length, its start would look like signal
+    return engine.table
+
+
+def _joined(inputs: Inputs, params: Params, tables: dict[int, np.ndarray]) -> Embedding:
+    graph, n = inputs.data.graph, inputs.data.graph.n_nodes
+    vectors, lengths = np.empty((n, params.dim), np.float32), {}
+    for order, columns in _columns(params).items():
+        vectors[:, columns] = unit_rows(tables[order][:n])
+        lengths[f"lengths_{order}"] = np.linalg.norm(tables[order][:n], axis=1, keepdims=True)
+    context = {"context": np.hstack([table[-n:] for table in tables.values()])} if 2 in tables else {}
+    return Embedding(graph.ids, vectors, lengths | context)
+
+
+def fit(inputs: Inputs, params: Params) -> Embedding:
+    arcs = _arcs(inputs, params)
+    tables = {
+        order: _fit_order(arcs[order], order, columns.stop - columns.start, inputs, params)
+        for order, columns in _columns(params).items()
+    }
+    return _joined(inputs, params, tables)
+
+
+def _fit_new(
+    table: np.ndarray, arcs: sparse.coo_array, new: np.ndarray, contexts: bool, inputs: Inputs, params: Params
+) -> None:
+    """Fit the vectors, or the contexts, of new nodes to all terms that they occur in. Nothing else moves."""
+    n, (out, into) = len(new), _strengths(arcs)
+    own, other = (arcs.col, arcs.row) if contexts else (arcs.row, arcs.col)
+    chosen = new[own]
+    if not chosen.any():
+        return
+    own, other, (weights, pulls) = own[chosen], other[chosen], _weighting(arcs.data[chosen], params)
+    if contexts:
+        # A context is noise to all sources, so here the sources are its noise, drawn by their weight.
+        pushes = pulls * noise_shares(out + into)[own] * out.sum() / into[own]
+        own_start, other_start, noise = n, 0, out ** (1 / NOISE_POWER)
+    else:
+        pushes, own_start, other_start, noise = pulls, 0, len(table) - n, out + into
+    ends = np.column_stack([own + own_start, other + other_start])
+    drawn, loads = prepare_arcs(
+        ends, weights, pulls, pushes, params.negatives, noise, other_start, len(table)
+    )
+    moving = np.isin(np.arange(len(table)), ends[:, 0])
+    blocks = max(_blocks(params, int(new.sum()), n), FEWEST_BLOCKS)
+    engine = Engine(
+        loads * moving, table.shape[1], Schedule("LINE", blocks, params.rate, inputs.seed), HANDLES
+    )
+    engine.table[:] = table
+    engine.steps *= moving
+    engine.run(sample_arcs, blocks, drawn)
+    table[:] = engine.table
+
+
+def extend(old: Embedding, inputs: Inputs, params: Params) -> Embedding:
+    check_model(old, params.dim, [f"lengths_{order}" for order in _columns(params)])
+    if sum(name.startswith("lengths_") for name in old.state) != len(_columns(params)):
+        raise InputError("The embedding was trained with both orders: set order to 'both'.")
+    rows = earlier_rows(old, inputs.data.graph)
+    new, arcs, tables = rows == NEW, _arcs(inputs, params), {}
+    for order, columns in _columns(params).items():
+        parts = [old.vectors[:, columns] * old.state[f"lengths_{order}"]]
+        parts += [old.state["context"][:, columns]] if order == 2 else []
+        tables[order] = np.concatenate([carried_over(part, rows) for part in parts])
+        # The vectors come twice, for the sake of new nodes that link only to other new nodes.
+        for contexts in (False, True, False) if order == 2 else (False,):
+            _fit_new(tables[order], arcs[order], new, contexts, inputs, params)
+    grown = _joined(inputs, params, tables)
+    grown.vectors[~new] = old.vectors[rows[~new]]  # to the last bit, which scaling twice is not
+    return grown
+
+
+def _memory(size: Size, params: Params) -> float:
+    """The tables, the vectors and contexts that are copied out of them, and the arcs while they are prepared."""
+    table = engine_memory(2 * size.nodes, params.dim, HANDLES)
+    return table + 8.0 * size.nodes * params.dim + 80 * densified_size(size, params.densify).arcs
+
+
+METHOD = Method(
+    params=Params,
+    fit=fit,
+    extend=extend,
+    memory=_memory,
+    uses=("weights", "direction"),
+    citation="Tang, Qu, Wang, Zhang, Yan and Mei. LINE: Large-scale Information Network Embedding. WWW 2015.",
+)
