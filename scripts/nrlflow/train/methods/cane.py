@@ -19,7 +19,7 @@ from nrlflow.train.textual.training import Plan, Trainer
 from nrlflow.train.textual.vocabulary import encode, latent_vectors, shared_words
 
 TEXT_WEIGHTS = ("word_vectors", "filters", "bias", "attention")
-RANDOM_SPREAD, LATENT_SPREAD, JITTER = 0.3, 0.5, 0.01
+RANDOM_SPREAD, LATENT_SPREAD, JITTER = 0.3, 0.35, 0.01
 LIKENESS = 5.0
 CENTRING_TEXTS = 256
 
@@ -38,7 +38,7 @@ class Params(Settings):
     attention: bool = True
     structure: bool = True
     window: PositiveInt = 2
-    words: int = Field(300, ge=1, le=1000)
+    words: int = Field(default=300, ge=1, le=1000)
     start: Literal["lsa", "random"] = "lsa"
     epochs: PositiveInt | None = None
     batch: PositiveInt = 256

@@ -15,7 +15,7 @@ from nrlflow.train.textual.model import Model, Terms
 
 NOISE_POWER = 0.75
 # Every text passes through the filters, so at the rate of a single word they would overshoot.
-SHARED_RATE = 0.1
+SHARED_RATE = 0.03
 SHARED_WEIGHTS = ("filters", "bias", "attention")
 MOST_EPOCHS = 50
 PATIENCE = 2
