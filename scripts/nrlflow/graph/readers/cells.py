@@ -8,7 +8,7 @@ import numpy as np
 
 from nrlflow.jit import kernel
 
-TAB, NEWLINE, SPACE, QUOTE, HASH, PERCENT, OPEN_BRACE, CLOSE_BRACE = b'\t\n "#%{}'
+TAB, NEWLINE, SPACE, QUOTE, HASH, PERCENT, OPEN_BRACE, CLOSE_BRACE, MINUS, ZERO = b'\t\n "#%{}-0'
 
 
 @kernel(inline="always")
@@ -123,3 +123,22 @@ def copy_cells(data: np.ndarray, cells: np.ndarray, chosen: np.ndarray, out: np.
     for i in range(len(chosen)):
         for offset in range(min(cells[chosen[i], 1], out.shape[1])):
             out[i, offset] = data[cells[chosen[i], 0] + offset]
+
+
+@kernel()
+def parse_short_numbers(
+    data: np.ndarray, cells: np.ndarray, chosen: np.ndarray, mark: int, out: np.ndarray
+) -> None:
+    """Numbers like -12.5, and NaN for all else. Up to 15 digits, one division rounds correctly."""
+    for i in range(len(chosen)):
+        start = cells[chosen[i], 0]
+        negative = data[start] == MINUS
+        value, divisor, digits, marks = 0.0, 1.0, 0, 0
+        for at in range(start + negative, start + cells[chosen[i], 1]):
+            if ZERO <= data[at] <= ZERO + 9:
+                value = 10 * value + (data[at] - ZERO)
+                divisor *= 10 if marks else 1
+                digits += 1
+            else:
+                marks += 1 if data[at] == mark else 2
+        out[i] = (-value if negative else value) / divisor if 0 < digits <= 15 and marks < 2 else np.nan

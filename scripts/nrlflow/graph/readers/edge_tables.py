@@ -22,6 +22,10 @@ from nrlflow.graph.readers.objects import matrix_edges
 from nrlflow.graph.readers.options import Columns, ReadOptions
 from nrlflow.graph.readers.table import SAMPLE_ROWS, Table, quoted
 
+_NUMBERING = re.compile(r"\d+|(?<=[_ ])\w$")
+# These are a header even where, as in a graph of words, they are also nodes.
+SURE_HEADINGS = ({"source", "target"}, {"from", "to"}, {"src", "dst"})
+
 
 def read_edge_table(path: Path, text: bytes, options: ReadOptions) -> Edges:
     comments = options.comments is not False
@@ -67,7 +71,7 @@ def _is_edge(columns: Columns, table: Table, row: int) -> bool:
     named = [name for name in (columns.source, columns.target, columns.weight) if isinstance(name, str)]
     if any(is_word(name) and name.casefold() in map(str.casefold, cells) for name in named):
         return False
-    if {"source", "target"} <= set(map(headings.plain, cells)):
+    if any(pair <= set(map(str.lower, cells)) for pair in SURE_HEADINGS):
         return False
     if not cells[0] and cells[1:] == [str(column) for column in range(len(cells) - 1)]:
         return False  # pandas numbers the columns that have no name
@@ -76,13 +80,18 @@ def _is_edge(columns: Columns, table: Table, row: int) -> bool:
     below = table[row + 1 : row + SAMPLE_ROWS]
     if len(below) and _is_title(table, row):
         return False
-    if any(map(is_number, cells[:2])) and len(cells) == below.usual_width():
+    if (
+        any(map(is_number, cells))
+        and sum(map(headings.is_known, cells)) < 2
+        and len(cells) == below.usual_width()
+    ):
         return True
     if words_over_numbers(table, row):
         return False
     # user_1,user_2 is a header, unless the rows below look just like it.
-    shapes = {re.sub(r"\d+|(?<=[_ ])\w$", "", text) for text in below.texts(below.from_column(0)[1][:2000])}
-    if any(re.sub(r"\d+|(?<=[_ ])\w$", "", cell) in shapes for cell in cells[:2] if cell):
+    others = set(below.texts(below.from_column(0)[1][:2000])).difference(cells)
+    shapes = {_NUMBERING.sub("", text) for text in others}
+    if any(_NUMBERING.sub("", cell) in shapes for cell in cells[:2] if cell):
         return True
     known = sum(headings.means(cell, headings.ANY) for cell in cells)
     return not (known >= 2 or cells[:2] == ["u", "v"] or headings.numbered_pair(cells, range(len(cells))))
@@ -104,6 +113,19 @@ def _edge_list(table: Table, options: ReadOptions) -> Edges:
     source, target = end_columns(table, options.columns)
     names, codes = table.distinct(np.concatenate([table.column(source), table.column(target)]))
     ends = codes.reshape(2, -1)
+    if table.header and {table.header[source], table.header[target]} <= set(names):
+        copies = ([names.index(table.header[column]) for column in (source, target)] == ends.T).all(axis=1)
+        # Files that were joined end to end repeat their header. Were it an edge, its ends would have others.
+        if (
+            copies.any()
+            and not copies.all()
+            and not np.isin(ends[:, ~copies], ends[:, copies.argmax()]).any()
+        ):
+            edges = _edge_list(table[~copies], options)
+            edges.remarks.append(
+                f"Skipped the header where it is repeated, as at line {table.lines[copies.argmax()]}."
+            )
+            return edges
     _check_ids(table, names, ends)
     if not table.header and options.header is None:
         _refuse_possible_header(table, names, ends)

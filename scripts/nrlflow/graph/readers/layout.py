@@ -100,14 +100,15 @@ def _has_mark(table: Table, cells: np.ndarray) -> np.ndarray:
 
 
 def recurs(table: Table, row: int, columns: int) -> bool:
-    """Whether one of a row's first cells is found again in the first columns of a later row."""
-    own = table.rows[row, 0] + np.arange(min(table.widths[row], columns))
-    wanted = table.hashes(own[table.cells[own, 1] > 0])
-    return any(
-        np.isin(later.hashes(later.column(column)), wanted).any()
-        for later in (table[row + 1 : row + SAMPLE_ROWS], table[row + SAMPLE_ROWS :])
-        for column in range(columns)
-    )
+    """Whether one of a row's first cells is found again in those of a later row, other than its copy."""
+    own = np.concatenate([table[row : row + 1].column(column) for column in range(columns)])
+    hashes = table.hashes(own)
+    for later in (table[row + 1 : row + SAMPLE_ROWS], table[row + SAMPLE_ROWS :]):
+        cells = np.array([later.hashes(later.column(column)) for column in range(columns)])
+        shares_one = np.isin(cells, hashes[table.cells[own, 1] > 0]).any(axis=0)
+        if (shares_one & ((cells != hashes[:, None]).any(axis=0) | (columns == 1))).any():
+            return True
+    return False
 
 
 def words_over_numbers(table: Table, row: int) -> bool:
@@ -152,15 +153,13 @@ def _rows_above_data(table: Table, is_data: Callable[[Table, int], bool]) -> int
     top = 0
     # A title may look like data, but not above an unmistakable header.
     for row in range(1, min(len(table), 3)):
-        plain = [headings.plain(cell) for cell in table.row(row)[:20]]
-        sure = sum(name.removesuffix("id") in headings.ANY for name in plain) >= 2 or plain[0] in (
-            "id",
-            "nodeid",
-        )
+        sure = _plain_headings(table, row) >= 2 or headings.plain(table.row(row)[0]) in ("id", "nodeid")
         if sure and not is_data(table, row) and not any(recurs(table, above, 1) for above in range(row)):
             top = row
     while top < min(len(table), MOST_TITLE_ROWS) and not is_data(table, top):
         top += 1
+        if _plain_headings(table, top - 1) >= 2 and table.widths[top - 1] == table[top:].usual_width():
+            break  # whatever follows a header is data, however odd
     return top
 
 

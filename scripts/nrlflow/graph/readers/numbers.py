@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nrlflow.errors import InputError
-from nrlflow.graph.readers.cells import copy_cells
+from nrlflow.graph.readers.cells import copy_cells, parse_short_numbers
 from nrlflow.graph.readers.table import Table, quoted
 
 LONGEST = 32
@@ -46,14 +46,19 @@ def is_word(text: str) -> bool:
 def read_numbers(table: Table, cells: np.ndarray, decimal: str | None) -> np.ndarray:
     """The value of each cell (rows × columns), or NaN. All of them share one decimal mark."""
     flat = cells.ravel()
-    decimal = decimal or _decimal_mark(table, cells)
     values = np.empty(len(flat))
-    for block, letters in _blocks(table, flat):
+    parse_short_numbers(table.data, table.cells, flat, ord("."), values)
+    if decimal is None:
+        decimal = _decimal_mark(table, cells) if np.isnan(values).any() else "point"
+    if decimal == "comma":
+        parse_short_numbers(table.data, table.cells, flat, ord(","), values)
+    rest = np.flatnonzero(np.isnan(values))
+    for block, letters in _blocks(table, flat[rest]):
         try:
-            values[block] = _plain_numbers(letters, decimal)
+            values[rest[block]] = _plain_numbers(letters, decimal)
         except ValueError:
-            texts, codes = table.distinct(flat[block])
-            values[block] = np.array([to_number(text, decimal) for text in texts])[codes]
+            texts, codes = table.distinct(flat[rest[block]])
+            values[rest[block]] = np.array([to_number(text, decimal) for text in texts])[codes]
     return values.reshape(cells.shape)
 
 

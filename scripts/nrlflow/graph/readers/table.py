@@ -60,14 +60,18 @@ def read_text(path: Path, encoding: str) -> bytes:
     raw = read_bytes(path)
     remedy = "Save it as UTF-8, or name its encoding, as in encoding=cp1252 or encoding=utf-16."
     try:
-        text = raw.decode(encoding).removeprefix("\ufeff").encode()
+        is_done = encoding == "utf-8" and raw.isascii()  # saves two copies of a large file
+        text = raw if is_done else raw.decode(encoding).removeprefix("\ufeff").encode()
     except UnicodeError as error:
         line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(f"{path}, line {line}: this is not {encoding} text. {remedy}") from None
     if (at := text.find(b"\0")) >= 0:
         line = text.count(b"\n", 0, at) + 1
         raise InputError(f"{path}, line {line}: a NUL character is no part of a text file. {remedy}")
-    text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") + b"\n"
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if not text.endswith(b"\n"):
+        text += b"\n"
     # Excel's hint at the separator, and the fence around a table copied from Markdown.
     if hint := re.match(rb'"?sep=."?(?=\n)|```\w*(?=\n)', text):
         text = text[hint.end() :]
