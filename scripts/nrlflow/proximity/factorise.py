@@ -5,7 +5,6 @@ entry is positive, and columns that the matrix cannot supply are zero.
 """
 
 import numpy as np
-from scipy import sparse
 
 from nrlflow.graph.dataset import Size
 from nrlflow.proximity.products import Matrix, column_lengths, over_rows, times
@@ -73,7 +72,7 @@ def _gram(tall: Matrix) -> np.ndarray:
     def of_rows(rows: slice) -> np.ndarray:
         piece = tall[rows].astype(np.float64)
         product = piece.T @ piece
-        return product.toarray() if sparse.issparse(product) else product
+        return product if isinstance(product, np.ndarray) else product.toarray()
 
     return np.sum(over_rows(of_rows, tall.shape[0]), axis=0)
 

@@ -13,7 +13,7 @@ from nrlflow.proximity.matrices import reciprocal
 from nrlflow.proximity.products import Matrix, polynomial_times, times
 from nrlflow.threads import parallel_map
 
-PANEL = 64
+PANEL = 128
 SPARSE_SHARE = 0.1  # of non-zeros, above which dense products are faster
 
 

@@ -1,7 +1,7 @@
 """Matrix products in float32, shared among threads by fixed ranges of rows."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +9,7 @@ from scipy import sparse
 from nrlflow.jit import kernel
 from nrlflow.threads import parallel_map
 
-Matrix = np.ndarray | sparse.csr_array
+Matrix: TypeAlias = np.ndarray | sparse.csr_array
 Result = TypeVar("Result")
 
 ROWS_AT_ONCE = 1024
@@ -23,11 +23,11 @@ def over_rows(job: Callable[[slice], Result], n_rows: int) -> list[Result]:
     return parallel_map(job, [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)])
 
 
-def times(matrix: Matrix, block: np.ndarray) -> np.ndarray:
-    """matrix @ block."""
+def times(matrix: Matrix, block: np.ndarray, scratch: np.ndarray | None = None) -> np.ndarray:
+    """matrix @ block, written to `scratch` if given: fresh memory costs as much as a sparse product."""
     block = np.ascontiguousarray(block, dtype=np.float32)
     n_rows = matrix.shape[0]
-    out = np.empty((n_rows, block.shape[1]), np.float32)
+    out = np.empty((n_rows, block.shape[1]), np.float32) if scratch is None else scratch
     if isinstance(matrix, np.ndarray):
         over_rows(lambda rows: np.matmul(matrix[rows], block, out=out[rows]), n_rows)
     else:

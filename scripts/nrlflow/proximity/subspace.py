@@ -18,6 +18,7 @@ ANGLE = 0.02  # the sine between a finished vector and the true leading subspace
 ROUNDING = 4e-6  # the relative residual that float32 can always reach
 NEGLIGIBLE = 1e-10  # an eigenvalue this far below the largest is zero
 MOST_GROWTH = 1e5  # a filter that favours one vector by more drowns the others in rounding
+LEAST_GAP = 5e-4  # keeps the filter working when one repeated eigenvalue fills the spare vectors too
 MOST_DEGREE = 100
 MOST_PRODUCTS = 3000
 LANCZOS_STEPS = 50
@@ -63,7 +64,8 @@ def iterate(
             return found_values[order], found.take(order, axis=1)
         block = np.ascontiguousarray(block[:, done:])
         image = np.ascontiguousarray(image[:, done:])
-        radius = max(values[-1] - floor, NEGLIGIBLE * largest) / 2
+        damped = min(values[-1] - floor, (1 - LEAST_GAP) * (values[wanted - 1] - floor))
+        radius = max(damped, NEGLIGIBLE * largest) / 2
         rates = np.arccosh(np.maximum((values[done:wanted] - floor) / radius - 1, 1 + 1e-9))
         enough = np.ceil(np.max(np.arccosh(np.maximum(2 * excess[done:], 1)) / rates))
         # Early Ritz values underrate the growth, so the degree rises step by step.

@@ -3,8 +3,6 @@
 An edge is the vector with a 1 at each of its two ends, and it joins the centroid of largest cosine.
 """
 
-from typing import Literal
-
 import numpy as np
 from pydantic import PositiveInt
 
@@ -20,11 +18,8 @@ UNASSIGNED = -1
 
 
 class Params(Settings):
-    """`features` has, for each cluster, the node's number of edges in it or whether it has any."""
-
     dim: PositiveInt = 128
     iterations: PositiveInt = 30
-    features: Literal["counts", "presence"] = "presence"
 
 
 def cluster_edges(pairs: np.ndarray, n_nodes: int, params: Params, seed: int) -> np.ndarray:
@@ -64,7 +59,7 @@ def _nearest(pairs: np.ndarray, centroids: np.ndarray, clusters: np.ndarray) -> 
         u, v = pairs[edge, 0], pairs[edge, 1]
         for k in range(len(scores)):
             scores[k] = centroids[u, k] + centroids[v, k]
-        best = 0
+        best = np.int64(0)
         for k in range(len(bits)):
             best = max(best, (np.int64(bits[k]) << 32) + k)
         clusters[edge] = best & 0xFFFFFFFF if best >> 32 else UNASSIGNED
@@ -75,7 +70,7 @@ def fit(inputs: Inputs, params: Params) -> Embedding:
     pairs = graph.edges()[0].astype(np.int64)
     clusters = cluster_edges(pairs, graph.n_nodes, params, inputs.seed)
     counts = edge_counts(pairs, clusters, graph.n_nodes, params.dim)
-    return Embedding(graph.ids, unit_rows(counts if params.features == "counts" else np.sign(counts)))
+    return Embedding(graph.ids, unit_rows(np.sign(counts)))
 
 
 METHOD = Method(

@@ -28,12 +28,13 @@ def band_pass(looped: sparse.csr_array, vectors: np.ndarray, params: Params) -> 
     shifted = sparse.eye_array(len(vectors), format="csr") * (1 - params.mu) - transition(looped)
     shifted = with_entries(shifted, shifted.data)
     weights = [float(2 * (-1) ** i * special.iv(i, params.theta)) for i in range(params.terms)]
-    before, current = vectors, mix(times(shifted, times(shifted, vectors)), 0.5, vectors, -1)
+    once, twice = np.empty_like(vectors), np.empty_like(vectors)
+    before, current = vectors, mix(times(shifted, times(shifted, vectors, once)), 0.5, vectors, -1)
     total = mix(vectors.copy(), 1 - weights[0] / 2, current, -weights[1])
     progress = Progress("prone", params.terms - 2)
     for weight in weights[2:]:
         mix(before, -1, current, -2)
-        before, current = current, mix(before, 1, times(shifted, times(shifted, current)), 1)
+        before, current = current, mix(before, 1, times(shifted, times(shifted, current, once), twice), 1)
         mix(total, 1, current, -weight)
         progress.advance()
     return total
