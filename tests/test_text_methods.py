@@ -17,7 +17,7 @@ VARIANTS = [
     ("cane", {}),
     ("cane", {"attention": False}),
     ("cane", {"structure": False}),
-    ("cane", {"start": "random"}),
+    ("cane", {"start": "random", "epochs": 40}),
     ("cene", {}),
     ("naive", {}),
 ]
