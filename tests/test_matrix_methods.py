@@ -191,6 +191,11 @@ def test_tadw_reads_raw_text_even_at_isolated_nodes():
     assert cosines[8, 0] > cosines[8, 4] + 0.3 and cosines[9, 4] > cosines[9, 0] + 0.3
 
 
+def test_tadw_survives_a_penalty_that_shrinks_the_factors_to_nearly_nothing():
+    data = dataset(weighted_graph(40), features=sparse.csr_array(words(40)))
+    assert np.square(vectors("tadw", data, penalty=200)).sum() == pytest.approx(40, rel=1e-4)
+
+
 def test_tadw_refuses_empty_texts():
     with pytest.raises(InputError, match="no word"):
         vectors("tadw", dataset(weighted_graph(10), text=[""] * 10))

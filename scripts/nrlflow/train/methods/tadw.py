@@ -61,10 +61,10 @@ def fit(inputs: Inputs, params: Params) -> Embedding:
     for _ in range(params.alternations):
         v, h = next(steps)
     # As in the authors' code, the output weighs the features by their singular values and the fit does not.
-    halves = times(smoothed, v), times(reduced, (h * values).T), np.zeros((len(reduced), params.dim % 2))
-    return Embedding(
-        inputs.data.graph.ids, classifier_scale(unit_columns(np.hstack(halves, dtype=np.float32)))
-    )
+    # Weak features shrink V and H below the range of float32, so they are scaled first.
+    halves = times(smoothed, unit_columns(v)), times(reduced, unit_columns((h * values).T))
+    vectors = np.pad(np.hstack(halves), ((0, 0), (0, params.dim % 2)))
+    return Embedding(inputs.data.graph.ids, classifier_scale(unit_columns(vectors)))
 
 
 METHOD = Method(
