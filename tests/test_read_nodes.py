@@ -128,6 +128,7 @@ def test_mappings_and_mat_files(tmp_path):
         ("features", "zz,2,about 3\n1,2,3\n2,1,4\n", "line 1.*'about 3'"),
         ("features", "1,2\n2,1\n1,3\n", "line 3: the id '1' is listed before"),
         ("features", "1,x\n2,y\n", "no column of numbers"),
+        ("text", "id,text\n1,\n", "gives no node"),
     ],
 )
 def test_mistakes_are_named(file, kind, content, message):

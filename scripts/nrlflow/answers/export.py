@@ -16,6 +16,7 @@ from nrlflow.graph.graph import Graph
 from nrlflow.graph.readers.features import finite_columns, read_features
 from nrlflow.graph.readers.join import match
 from nrlflow.graph.readers.node_files import Entries
+from nrlflow.graph.readers.numbers import is_number
 from nrlflow.graph.readers.options import ReadOptions
 from nrlflow.graph.readers.table import Table, read_text, suffix
 from nrlflow.progress import log
@@ -72,7 +73,7 @@ def read_vectors(path: str | Path, graph: Graph | None = None) -> Embedding:
     """
     known = set(graph.ids.tolist()) if graph else set()
     entries = _word2vec(Path(path), known) or read_features(path, known, ReadOptions())
-    if all(re.fullmatch(r"-?\d+\.\d+([eE].*)?", name) and name not in known for name in entries.ids):
+    if known.isdisjoint(entries.ids) and all(map(is_number, entries.ids)) and "." in "".join(entries.ids):
         raise InputError(f"{path} has numbers but no ids. Begin each line with the id of its node.")
     name, count = Counter(entries.ids).most_common(1)[0]
     if count > 1:

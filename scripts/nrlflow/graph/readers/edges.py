@@ -167,23 +167,23 @@ def _merge(
             )
             keys, weights = keys[~zero], weights[~zero]
         # A sum must not depend on the order of the rows.
-        order = np.lexsort((weights, keys)) if options.repeats == "sum" else np.argsort(keys)
+        order = np.lexsort((weights, keys)) if options.repeated_edges == "sum" else np.argsort(keys)
         keys, weights = keys[order], weights[order]
     is_first = np.diff(keys, prepend=-1) != 0
     firsts = np.flatnonzero(is_first)
-    merged = (np.add if options.repeats == "sum" else np.maximum).reduceat(weights, firsts)
+    merged = (np.add if options.repeated_edges == "sum" else np.maximum).reduceat(weights, firsts)
     if merged.max(initial=0) > LARGEST:
         raise InputError("The weights of a repeated edge add up to over 3e38. Scale the weights down.")
     if len(firsts) < len(keys):
         rule = "Their weights were added."
-        if options.repeats == "max":
+        if options.repeated_edges == "max":
             unequal = np.sum(merged != np.minimum.reduceat(weights, firsts))
             rule = (
                 f"Where weights differ (for {unequal:,}), the largest is kept"
                 if unequal
                 else "Each counts once"
             )
-            rule += "; repeats=sum would add them up."
+            rule += "; repeated_edges=sum would add them up."
         way = "" if directed else " or reversed"
         repeats = keys[~is_first]
         notes["Repeats"] = (

@@ -127,4 +127,7 @@ def join_texts(entries: Entries, rows: np.ndarray, n_nodes: int) -> list[str]:
     texts: dict[int, set[str]] = {}
     for row, text in zip(rows.tolist(), entries.values, strict=True):
         texts.setdefault(row, set()).add(text)
-    return [" ".join(sorted(texts.get(row, set()) - {""})) for row in range(n_nodes)]
+    joined = [" ".join(sorted(texts.get(row, set()) - {""})) for row in range(n_nodes)]
+    if not any(joined):
+        raise InputError(f"{entries.origin} gives no node of the graph a text. Check its columns.")
+    return joined

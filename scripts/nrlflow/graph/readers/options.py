@@ -56,7 +56,7 @@ class ReadOptions(Settings):
     comments: bool | None = None
     decimal: Literal["point", "comma"] | None = None
     encoding: str = "utf-8"
-    repeats: Literal["max", "sum"] = "max"
+    repeated_edges: Literal["max", "sum"] = "max"
     side: Literal["source", "target"] | None = None
     add_nodes: bool = False
     label_separator: str | None = None
