@@ -1,8 +1,9 @@
 """The matrix methods and NEU beside plain NumPy and SciPy, whose BLAS gets the same threads."""
 
 import multiprocessing
-import resource
+import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,10 @@ def with_peak(job: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
 
 def _measured(job: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
     with use_threads(THREADS):
-        return job(*arguments), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        result = job(*arguments)
+    # getrusage would count the parent's memory too.
+    (kilobytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return result, int(kilobytes) * 1024 / 1e9
 
 
 def f1(data: Dataset, vectors: np.ndarray) -> str:
