@@ -136,8 +136,9 @@ figures:
   - name: authors_vectors
     analysis: enhanced_features
     dataset: cora_neu
-    options: {protocol: &cora {train_ratios: [0.1], rule: top_k, classifier: svm, C: 5, scaling: unit_columns, reserve: 0}}
-    caption: NEU on the DeepWalk vectors of Cora that its authors ship, with 10% of the nodes labelled.
+    options:
+      protocol: &cora {train_ratios: [0.1], repeats: 100, rule: top_k, classifier: svm, C: 5, scaling: unit_columns, reserve: 0}
+    caption: NEU on the DeepWalk vectors of Cora that its authors ship; 100 splits with 10% of the nodes labelled.
   - {name: links, task: links, caption: "Link prediction with 20% of Cora's edges held out, and 50% of the other graphs' (the paper's figure 1)."}
   - {name: rounds, task: rounds, sweep: rounds, metric: micro_f1, caption: "Score against rounds of NEU, with 10% of Cora labelled and 9% of BlogCatalog."}
   - name: order_cora
@@ -148,7 +149,7 @@ figures:
   - name: order_blogcatalog
     analysis: proximity_order
     dataset: blogcatalog
-    options: {protocol: {<<: *cora, train_ratios: [0.09], C: 100}}
+    options: {protocol: {<<: *cora, train_ratios: [0.09], repeats: 10, C: 100}}
     caption: The same on BlogCatalog, with 9% labelled.
 
 claims:
@@ -181,3 +182,13 @@ claims:
   - {text: The exact matrix of a high order costs far more than NEU (BlogCatalog)., figure: order_blogcatalog, finding: exact_is_costly}
   - {text: NEU scores as well as the exact matrix (Cora; not the paper's claim)., figure: order_cora, finding: neu_keeps_up}
   - {text: NEU scores as well as the exact matrix (BlogCatalog; not the paper's claim)., figure: order_blogcatalog, finding: neu_keeps_up}
+
+reasons:
+  - paper: neu
+    method: [SpectralClustering, SpectralClustering+NEU]
+    text: >-
+      The paper's row seems to hold modularity eigenvectors: our Modularity rows, with and without NEU, match it.
+      The Laplacian's eigenvectors, used here, match the SpectralClustering row of DeepWalk's paper.
+  - paper: neu
+    method: TADW
+    text: This row lies 4 points under TADW's own paper, whose cells the same code reproduces here.
