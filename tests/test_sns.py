@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from nrlflow.graphlets.orbits import orbit_counts
 from nrlflow.graphlets.similarity import structural_similarity
 from nrlflow.recipe import Inputs
 from nrlflow.threads import use_threads
+from nrlflow.train.engine import rounds
 from nrlflow.train.engine.losses import noise_table
 from nrlflow.train.methods import node2vec, sns
 from nrlflow.train.run import embed
@@ -22,11 +25,14 @@ def dataset(network):
 
 
 @pytest.mark.parametrize("dim", [3, 20])
-def test_one_step_follows_the_finite_differences_of_the_objective(tmp_path, dim):
-    """A window of 1 and a single noise node leave nothing to chance."""
+def test_one_step_follows_the_finite_differences_of_the_objective(tmp_path, monkeypatch, dim):
+    """One round of equal blocks, with a window of 1 and a single noise node, gives the mean gradient."""
+    blocks = 2048
+    monkeypatch.setattr(rounds, "ROWS_PER_BLOCK", Fraction(1, blocks))
+    monkeypatch.setattr(rounds, "MOST_BLOCKS", blocks)
     data, walk, noise, nodes = karate(), [0, 11, 0, 2, 32, 29, 26], 7, 34
-    params = sns.Params(dim=dim, window=1, similar=3, tiers=2, rate=0.5)
-    np.save(tmp_path / "walks.npy", np.array([walk], np.int32))
+    params = sns.Params(dim=dim, window=1, similar=3, tiers=2, c2=(0.3, 0.7), rate=1 / blocks)
+    np.save(tmp_path / "walks.npy", np.array([walk] * blocks, np.int32))
     scores = structural_similarity(data.graph, orbit_counts(data.graph, 4), params)
     network = sns.build(
         Inputs(data, 0, {"walks": Walks(tmp_path / "walks.npy"), "similarity": scores}), params
@@ -37,13 +43,14 @@ def test_one_step_follows_the_finite_differences_of_the_objective(tmp_path, dim)
     table[:] = np.random.default_rng(0).normal(0, 0.3, table.shape)
     model.engine.steps[:] = 1
     before = table.astype(float)
+    numbered = np.r_[:4, network.branch.indptr[0] : network.branch.indptr[-1]]
 
     def objective(rows, times_window):
-        logs = rows[2 * nodes :].ravel()
+        logs = rows[2 * nodes :].ravel()[numbered]
         start = np.array([[0.7, 0.3], [0.3, 0.7]])
         c = expit(np.log(start / (1 - start)) + logs[:4].reshape(2, 2))[tier]
         s = np.zeros((nodes, nodes))
-        s[scores.nonzero()] = scores.data * np.exp(logs[4 : 4 + scores.nnz])
+        s[scores.nonzero()] = scores.data * np.exp(logs[4:])
         mixed = c[:, :1] * rows[:nodes] + c[:, 1:] * (s / s.sum(axis=1, keepdims=True) @ rows[:nodes])
         total = 0
         for place, centre in enumerate(walk):
@@ -63,9 +70,11 @@ def test_one_step_follows_the_finite_differences_of_the_objective(tmp_path, dim)
             objective(before + nudge, times_window) - objective(before - nudge, times_window)
         ) / 2e-5
     network.train()
-    share_slopes = np.abs(expected[2 * nodes :].ravel())
-    assert share_slopes[:4].min() > 1e-3 and share_slopes[4:].max() > 1e-2
-    np.testing.assert_allclose((table - before) / params.rate, expected, atol=1e-4, rtol=1e-3)
+    share_slopes = np.abs(expected[2 * nodes :].ravel()[numbered])
+    assert share_slopes[:4].min() > 2e-3 and share_slopes[4:].max() > 1e-2
+    moved = table - before
+    np.testing.assert_allclose(moved[nodes:], expected[nodes:], atol=1e-4, rtol=1e-3)
+    np.testing.assert_allclose(moved[:nodes], expected[:nodes], atol=5e-3)  # the mean of 2,048 draws
 
 
 @pytest.mark.parametrize("learn_shares", [True, False])
@@ -80,11 +89,21 @@ def test_without_the_structural_branch_it_is_cbow(learn_shares):
 
 
 def test_shares_move_only_when_they_are_learned():
-    start = np.column_stack([np.linspace(0.7, 0.3, 5), np.linspace(0.3, 0.7, 5)])
+    start = np.column_stack([np.linspace(0.9, 0.4, 5), np.linspace(0.1, 0.6, 5)])
     frozen = embed(sns.METHOD, karate(), sns.Params(dim=16, learn_shares=False)).state["c"]
     learned = embed(sns.METHOD, karate(), sns.Params(dim=16)).state["c"]
     np.testing.assert_allclose(frozen, start, atol=1e-6)
-    assert np.abs(learned - start).max() > 0.05 and (learned > 0).all() and (learned < 1).all()
+    assert np.abs(learned - start).max() > 0.01 and (learned > 0).all() and (learned < 1).all()
+
+
+def test_output_vectors_are_the_ones_that_inputs_predict():
+    shared = {"dim": 16, "window": 1, "c2": 0}
+    inputs, outputs = (
+        embed(sns.METHOD, karate(), sns.Params(vectors=kind, **shared)).vectors
+        for kind in ("input", "output")
+    )
+    scores, linked = inputs @ outputs.T, karate().graph.adjacency.toarray() > 0
+    assert np.median(scores[linked]) > np.quantile(scores[~linked], 0.9)
 
 
 def test_tiers_fall_with_degree_and_keep_equal_degrees_together():
@@ -99,7 +118,7 @@ def test_same_bytes_on_one_and_two_threads():
         assert embed(sns.METHOD, data, params).vectors.tobytes() == alone.vectors.tobytes()
 
 
-@pytest.mark.parametrize("params", [{"dim": 16}, {"dim": 1, "similar": 78, "hops": "anywhere", "c2": 1}])
+@pytest.mark.parametrize("params", [{"dim": 16}, {"dim": 1, "similar": 80, "hops": "anywhere", "c2": 1}])
 @pytest.mark.parametrize(
     "network",
     [nx.empty_graph(3), nx.path_graph(3, nx.DiGraph), nx.Graph([(0, 0), (1, 2)]), nx.star_graph(2000)],

@@ -2,6 +2,9 @@
 
 The table holds each share as the logarithm of a factor on its starting value: on its odds for c1 and
 c2, and before normalising for s. So c stays between 0 and 1, and a node's s sum to 1, without clipping.
+
+Time goes into the rows that change, so two gradients are sampled, without bias: one similar node, drawn
+by s, takes the step of them all, and the shares take one larger step in several blocks.
 """
 
 from typing import NamedTuple
@@ -10,14 +13,27 @@ import numpy as np
 from scipy import sparse
 
 from nrlflow.recipe import Inputs
-from nrlflow.train.engine.desk import Desk, blank, gradient, mix, share_gradient, unmix, use, value
+from nrlflow.train.engine.desk import (
+    Desk,
+    blank,
+    block_number,
+    gradient,
+    gradient_at,
+    mix,
+    unmix,
+    use,
+    value_at,
+)
 from nrlflow.train.engine.rounds import Shift, next_block, worker
+from nrlflow.train.engine.simd import add_row, dot, prefetch_row
 from nrlflow.train.engine.windows import SPAN, Objective, blocks_per_walk, learn_cbow_noise, stretch
 from nrlflow.train.engine.word2vec import Word2Vec, Word2VecParams
-from nrlflow.walks.rng import inlined
+from nrlflow.walks.rng import inlined, inner
 
-LARGEST_LOG = 30.0
-MOST_SIMILAR = SPAN - 2  # their slopes fit the part of `Desk.amounts` that CBOW has finished with
+BLOCKS_PER_SHARE_STEP = 8
+GOLDEN_RATIO = (5**0.5 - 1) / 2
+LARGEST_LOG = np.float32(30)
+MOST_SIMILAR = SPAN  # their slopes fit the part of `Desk.amounts` that CBOW has finished with
 
 
 class Branch(NamedTuple):
@@ -32,6 +48,7 @@ class Branch(NamedTuple):
     start: np.ndarray
     first_row: int
     per_row: int
+    most_similar: int
     learned: bool
 
 
@@ -48,19 +65,26 @@ class StructuralCbow:
         learned: bool,
     ) -> None:
         walks, nodes, counts = inputs.made["walks"], len(tier), np.diff(scores.indptr)
-        start = np.concatenate([c.ravel(), scores.data]).astype(np.float32)
-        similar = np.concatenate([np.zeros(c.size), scores.indices]).astype(np.int32)
-        indptr = scores.indptr.astype(np.int64) + c.size
-        self.branch = Branch(tier.astype(np.int32), indptr, similar, start, 2 * nodes, params.dim, learned)
+        c_rows, most = -(-c.size // params.dim), int(counts.max())
+        first_s = c_rows * params.dim
+        start = np.concatenate([np.resize(c, first_s), scores.data]).astype(np.float32)
+        similar = np.concatenate([np.zeros(first_s), scores.indices]).astype(np.int32)
+        indptr = scores.indptr.astype(np.int64) + first_s
+        self.tiers = len(c)
+        self.branch = Branch(
+            tier.astype(np.int32), indptr, similar, start, 2 * nodes, params.dim, most, learned
+        )
 
         count, length = walks.paths.shape
         loads = walks.visits(nodes) / (count * blocks_per_walk(length)) * min(params.window + 1, length - 1)
-        share_loads = np.concatenate([np.bincount(tier, loads, len(c)).repeat(2), loads.repeat(counts)])
-        row_loads = np.maximum.reduceat(share_loads, np.arange(0, len(start), params.dim))
-        self.model = Word2Vec(inputs, walks, params, row_loads, handles_per_node(int(counts.max())))
-        # A node also moves whenever one that it resembles is a context.
+        s_loads = np.maximum.reduceat(loads.repeat(counts), np.arange(0, scores.nnz, params.dim))
+        share_loads = learned * np.concatenate([np.full(c_rows, loads.sum()), s_loads])
+        self.model = Word2Vec(inputs, walks, params, share_loads, handles_per_node(most))
         engine = self.model.engine
+        # A node also moves whenever one that it resembles is a context.
         engine.steps[:nodes] = engine.damping(loads * c[tier, 0] + scores.T @ (loads * c[tier, 1]))
+        # A tier takes the mean of its nodes' steps. Their sum would throw c to 0 or 1 by its noise alone.
+        engine.steps[2 * nodes : 2 * nodes + c_rows] *= min(len(c) / nodes, 1)
 
     def train(self) -> None:
         self.model.train(_work, self.branch)
@@ -70,81 +94,98 @@ class StructuralCbow:
         indptr, start = self.branch.indptr, self.branch.start.astype(float)
         logs = self.model.engine.table[self.branch.first_row :].ravel()[: len(start)]
         grown = start * np.exp(logs.clip(-LARGEST_LOG, LARGEST_LOG))
-        odds = grown[: indptr[0]]
+        odds, starting_c = grown[: 2 * self.tiers], start[: 2 * self.tiers]
         totals = np.add.reduceat(grown, indptr[:-1]).repeat(np.diff(indptr))
-        return (odds / (odds + (1 - start[: indptr[0]]))).reshape(-1, 2), grown[indptr[0] :] / totals
+        return (odds / (odds + (1 - starting_c))).reshape(-1, 2), grown[indptr[0] :] / totals
 
 
 def handles_per_node(similar: int) -> int:
-    return 2 * similar + 6
+    """Two for its mixture, one each for itself and the drawn node, and one for each share."""
+    return similar + 6
 
 
 @inlined
-def _factor(desk: Desk, branch: Branch, number: int, slot: int, rows: np.ndarray) -> float:
-    """The factor that a share has learned so far. Its row's handle goes to `rows[slot]`."""
+def _entry(branch: Branch, number: int) -> tuple[int, int]:
+    """The row and column of a share's logarithm."""
+    row = np.int64(np.uint32(number) // np.uint32(branch.per_row))
+    return branch.first_row + row, number - row * branch.per_row
+
+
+@inlined
+def _grown(desk: Desk, branch: Branch, number: int) -> float:
     if not branch.learned:
-        return 1.0
-    rows[slot] = use(desk, branch.first_row + number // branch.per_row)
-    return np.exp(min(max(value(desk, rows[slot])[number % branch.per_row], -LARGEST_LOG), LARGEST_LOG))
+        return branch.start[number]
+    row, column = _entry(branch, number)
+    log = desk.memory[np.uint64(row * desk.width + column)]
+    return branch.start[number] * np.exp(min(max(log, -LARGEST_LOG), LARGEST_LOG))
 
 
 @inlined
-def _move_share(desk: Desk, branch: Branch, number: int, handle: int, slope: float) -> None:
-    gradient(desk, handle)[number % branch.per_row] += slope
+def _read_shares(desk: Desk, branch: Branch, node: int, shares: np.ndarray) -> None:
+    """Fill `shares` with the node's c1, c2 and s."""
+    for k in range(2):
+        number = 2 * branch.tier[node] + k
+        odds = _grown(desk, branch, number)
+        shares[k] = odds / (odds + (1 - branch.start[number]))
+    first, total = branch.indptr[node], np.float32(0)
+    for k in range(branch.indptr[node + 1] - first):
+        shares[2 + k] = _grown(desk, branch, first + k)
+        total += shares[2 + k]
+    for k in range(branch.indptr[node + 1] - first):
+        shares[2 + k] /= total
+
+
+@inlined
+def _move_share(desk: Desk, branch: Branch, number: int, slope: float) -> None:
+    row, column = _entry(branch, number)
+    gradient(desk, use(desk, row))[column] += BLOCKS_PER_SHARE_STEP * slope
+
+
+@inner
+def _learn_shares(desk: Desk, branch: Branch, node: int, mixture: int, shares: np.ndarray) -> None:
+    memory, width, pull, slopes = desk.memory, desk.width, gradient_at(desk, mixture), desk.amounts
+    first, count, c1, c2 = (
+        branch.indptr[node],
+        branch.indptr[node + 1] - branch.indptr[node],
+        shares[0],
+        shares[1],
+    )
+    own, borrowed = dot(memory, width, pull, node * width), 0.0
+    for k in range(count):
+        slopes[k] = dot(memory, width, pull, branch.similar[first + k] * width)
+        borrowed += shares[2 + k] * slopes[k]
+    _move_share(desk, branch, 2 * branch.tier[node], c1 * (1 - c1) * own)
+    _move_share(desk, branch, 2 * branch.tier[node] + 1, c2 * (1 - c2) * borrowed)
+    for k in range(count):
+        _move_share(desk, branch, first + k, c2 * shares[2 + k] * (slopes[k] - borrowed))
 
 
 @worker
 def _work(desk: Desk, shift: Shift, paths: np.ndarray, objective: Objective, branch: Branch) -> None:
-    """Each node of a block has slots for c1, c2 and its s: the share, its part's handle and its own."""
-    indptr, start = branch.indptr, branch.start
+    memory, width, indptr, room = desk.memory, desk.width, branch.indptr, branch.most_similar + 2
     longest = SPAN + 2 * objective.window
-    inputs, shares = desk.lists[0, :longest], desk.amounts[SPAN:]
-    parts, rows = desk.lists[0, longest::2], desk.lists[0, longest + 1 :: 2]
+    mixtures, selves, drawn = desk.lists[0], desk.lists[0, longest:], desk.lists[0, 2 * longest :]
+    shares = desk.amounts[SPAN:]  # `room` for each node
     while next_block(desk, shift):
         nodes, first, last = stretch(desk, paths, objective.window)
-        slot = 0
-        for node in nodes:
-            parts[slot] = use(desk, np.int64(node))
-            for k in range(2):
-                number = 2 * branch.tier[node] + k
-                odds = start[number] * _factor(desk, branch, number, slot + k, rows)
-                shares[slot + k] = odds / (odds + (1 - start[number]))
-            slot += 2
-            total = 0.0
+        for k in range(len(nodes)):
+            _read_shares(desk, branch, nodes[k], shares[k * room :])
+        for k in range(len(nodes)):
+            node, ahead, mine = nodes[k], nodes[min(k + 1, len(nodes) - 1)], shares[k * room :]
+            for number in range(indptr[ahead], indptr[ahead + 1]):
+                prefetch_row(memory, width, branch.similar[number] * width)
+            selves[k], mixtures[k] = use(desk, node), blank(desk)
+            # Evenly spread draws, which leave the block's random stream to CBOW.
+            left = (block_number(desk) + k * longest) * GOLDEN_RATIO % 1
             for number in range(indptr[node], indptr[node + 1]):
-                parts[slot] = use(desk, np.int64(branch.similar[number]))
-                shares[slot] = start[number] * _factor(desk, branch, number, slot, rows)
-                total += shares[slot]
-                slot += 1
-            for k in range(slot - (indptr[node + 1] - indptr[node]), slot):
-                shares[k] /= total
-
-        slot = 0
-        for place in range(len(nodes)):
-            stop = slot + 2 + indptr[nodes[place] + 1] - indptr[nodes[place]]
-            inputs[place] = blank(desk)
-            mix(desk, inputs[place], parts[slot], shares[slot])
-            for k in range(slot + 2, stop):
-                mix(desk, inputs[place], parts[k], shares[slot + 1] * shares[k])
-            slot = stop
-
-        learn_cbow_noise(desk, inputs[: len(nodes)], nodes, first, last, objective)
-
-        slot = 0
-        for place in range(len(nodes)):
-            node, mixture, c1, c2 = nodes[place], inputs[place], shares[slot], shares[slot + 1]
-            stop = slot + 2 + indptr[node + 1] - indptr[node]
-            unmix(desk, mixture, parts[slot], c1)
-            for k in range(slot + 2, stop):
-                unmix(desk, mixture, parts[k], c2 * shares[k])
-            if branch.learned:
-                own, borrowed, slopes = share_gradient(desk, mixture, parts[slot]), 0.0, desk.amounts
-                for k in range(slot + 2, stop):
-                    slopes[k - slot] = share_gradient(desk, mixture, parts[k])
-                    borrowed += shares[k] * slopes[k - slot]
-                _move_share(desk, branch, 2 * branch.tier[node], rows[slot], c1 * (1 - c1) * own)
-                _move_share(desk, branch, 2 * branch.tier[node] + 1, rows[slot + 1], c2 * (1 - c2) * borrowed)
-                for k in range(slot + 2, stop):
-                    slope = c2 * shares[k] * (slopes[k - slot] - borrowed)
-                    _move_share(desk, branch, indptr[node + 1] - (stop - k), rows[k], slope)
-            slot = stop
+                s, similar = mine[2 + number - indptr[node]], branch.similar[number]
+                add_row(memory, width, value_at(desk, mixtures[k]), similar * width, mine[1] * s)
+                drawn[k] = similar if left >= 0 else drawn[k]
+                left -= s
+            mix(desk, mixtures[k], selves[k], mine[0])
+        learn_cbow_noise(desk, mixtures[: len(nodes)], nodes, first, last, objective)
+        for k in range(len(nodes)):
+            unmix(desk, mixtures[k], selves[k], shares[k * room])
+            unmix(desk, mixtures[k], use(desk, drawn[k]), shares[k * room + 1])
+            if branch.learned and block_number(desk) % BLOCKS_PER_SHARE_STEP == 0:
+                _learn_shares(desk, branch, nodes[k], mixtures[k], shares[k * room :])

@@ -29,8 +29,9 @@ class Params(Word2VecParams, SimilarityParams):
 
     similar: int = Field(5, ge=1, le=MOST_SIMILAR)
     tiers: int = Field(5, ge=1, le=1000)
-    c2: Annotated[tuple[Share, Share], BeforeValidator(_as_pair)] = (0.3, 0.7)
+    c2: Annotated[tuple[Share, Share], BeforeValidator(_as_pair)] = (0.1, 0.6)
     learn_shares: bool = True
+    vectors: Literal["input", "output"] = "input"
     negatives: int = Field(5, ge=1, le=1000)
     cbow: Literal[True] = True
     rate: float = Field(0.05, gt=0, le=10)
@@ -56,7 +57,10 @@ def build(inputs: Inputs, params: Params) -> StructuralCbow:
 def fit(inputs: Inputs, params: Params) -> Embedding:
     graph, network = inputs.data.graph, build(inputs, params)
     network.train()
-    return Embedding(graph.ids, network.model.engine.table[: graph.n_nodes], {"c": network.shares()[0]})
+    first = 0 if params.vectors == "input" else graph.n_nodes
+    return Embedding(
+        graph.ids, network.model.engine.table[first : first + graph.n_nodes], {"c": network.shares()[0]}
+    )
 
 
 def _needs(params: Params) -> dict[str, Need]:
