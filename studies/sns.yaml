@@ -121,6 +121,7 @@ figures:
     caption: >-
       Les Misérables and the first two principal components of its vectors (figures 6 to 9). The groups are
       the paper's nodes 1, 4–9 and 57–65, 76; a circle about each group's mean just holds its members.
+      The paper calls the second a clique, but it lacks some edges and leaves out Grantaire, who is tied to most of it.
   - name: meetings
     analysis: cooccurrence
     dataset: ppi
@@ -180,8 +181,9 @@ claims:
   - {text: That ranking says something about the labels., figure: importance, finding: from_labels}
   - {text: "With counts scaled to length 1, the orbits rank as in table 1.", figure: importance_unit_rows, finding: same_order}
   - {text: "With that scaling, the ranking says something about the labels.", figure: importance_unit_rows, finding: from_labels}
-  - {text: SNS sets apart both groups of Les Misérables., figure: les_miserables, finding: last_apart}
-  - {text: DeepWalk and node2vec do not., figure: les_miserables, finding: others_not}
+  - {text: SNS sets apart Myriel's leaves., figure: les_miserables, finding: "Myriel's leaves, last"}
+  - {text: DeepWalk and node2vec do not., figure: les_miserables, finding: "Myriel's leaves, not others"}
+  - {text: SNS sets apart the barricade., figure: les_miserables, finding: "the barricade, last"}
   - {text: Nodes meet more often in walks the more short paths join them., figure: meetings, finding: paths}
   - {text: Paths through nodes of low degree count for more., figure: meetings, finding: degrees}
   - {text: Structural likeness adds nothing to how often nodes meet., figure: meetings, finding: not_likeness}

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Options(Settings):
-    """`groups` maps a name to node ids. The findings speak of the last method against the others."""
+    """`groups` maps a name to node ids."""
 
     groups: dict[str, list[str]] = Field(min_length=1)
 
@@ -72,19 +72,19 @@ def draw(figure: "Figure", table: "pd.DataFrame", options: Options) -> None:
 
 
 def judge(table: "pd.DataFrame", options: Options) -> dict[str, Finding]:
-    apart, told = [], []
-    for method, view in table.groupby("method", sort=False):
-        circles = {group: _circle(view, group) for group in options.groups}
-        apart.append(all(outsider > radius for _, radius, outsider in circles.values()))
-        gaps = (
-            f"{group} {outsider / max(radius, 1e-9):.1f}" for group, (_, radius, outsider) in circles.items()
-        )
-        told.append(f"{method}: {', '.join(gaps)}")
-    rule = "Distance of the nearest outsider from the group's mean, in group radii (apart above 1). "
-    return {
-        "last_apart": Finding(apart[-1], f"{rule}{told[-1]}."),
-        "others_not": Finding(not any(apart[:-1]), f"{rule}{'; '.join(told[:-1])}."),
-    }
+    """For each group: that the last method sets it apart, and that none of the others does."""
+    findings = {}
+    for group in options.groups:
+        gaps = {}
+        for method, view in table.groupby("method", sort=False):
+            _, radius, outsider = _circle(view, group)
+            gaps[method] = outsider / max(radius, 1e-9)
+        *others, last = (gap > 1 for gap in gaps.values())
+        told = "; ".join(f"{method}: {gap:.1f}" for method, gap in gaps.items())
+        evidence = f"The nearest outsider's distance from the group's mean, in radii (apart above 1). {told}."
+        findings[f"{group}, last"] = Finding(bool(last), evidence)
+        findings[f"{group}, not others"] = Finding(not any(others), evidence)
+    return findings
 
 
 ANALYSIS = Analysis(options=Options, measure=measure, draw=draw, judge=judge)

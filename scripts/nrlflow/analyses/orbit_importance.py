@@ -96,7 +96,7 @@ def draw(figure: "Figure", table: "pd.DataFrame", options: Options) -> None:
             xlabel=name, ylabel="our relative importance", title=f"rank correlation {_rho(table, other):.2f}"
         )
         axes.label_outer()
-    axes.legend(loc="lower right")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
 
 
 def _rho(table: "pd.DataFrame", other: "np.ndarray | pd.Series") -> float:

@@ -105,7 +105,7 @@ def handles_per_node(similar: int) -> int:
 
 
 @inlined
-def _entry(branch: Branch, number: int) -> tuple[int, int]:
+def _entry(branch: Branch, number: int) -> tuple[np.int64, np.int64]:
     """The row and column of a share's logarithm."""
     row = np.int64(np.uint32(number) // np.uint32(branch.per_row))
     return branch.first_row + row, number - row * branch.per_row
