@@ -30,7 +30,6 @@ def side_by_side(name: str, data: Dataset, walks: int) -> None:
         np.savetxt(text, corpus.paths, fmt="%d")
         inputs = Inputs(data, made={"walks": corpus, "similarity": scores})
         ours, embedding = timed(lambda: sns.fit(inputs, params))
-        frozen, _ = timed(lambda: sns.fit(inputs, sns.Params(walks=walks, learn_shares=False)))
         peer = Word2Vec(vector_size=128, window=10, min_count=1, sample=0, alpha=params.rate, workers=THREADS)
         peer.build_vocab_from_freq(
             dict(zip(map(str, range(graph.n_nodes)), corpus.visits(graph.n_nodes), strict=True))
@@ -39,7 +38,7 @@ def side_by_side(name: str, data: Dataset, walks: int) -> None:
     protocol = Protocol(train_ratios=(0.1,), repeats=1, rule="top_k", C=1, scaling="none", reserve=0)
     plain = Embedding(graph.ids, peer.wv[[str(row) for row in range(graph.n_nodes)]])
     micro = [score(data, each, protocol, 0)[0].value for each in (plain, embedding)]
-    remark = f"Frozen shares {frozen:.2f} s; orbits and similarity {before:.2f} s. "
+    remark = f"Orbits and similarity first take {before:.2f} s. "
     compare(
         name, "gensim CBOW", theirs, ours, remark + f"Micro-F1 at 10%: {micro[0]:.3f}, ours {micro[1]:.3f}."
     )
