@@ -1,5 +1,7 @@
 """Drawing from fixed discrete distributions in constant time (Walker's alias method)."""
 
+from typing import Any
+
 import numpy as np
 
 from nrlflow.jit import kernel
@@ -34,7 +36,7 @@ def _fill(table: np.ndarray, mass: np.ndarray, borders: np.ndarray) -> None:
             while mass[light] < mean:
                 while heavy < stop and mass[heavy] < mean:
                     heavy += 1
-                if heavy == stop:  # only rounding errors are left
+                if heavy == stop:  # only rounding errors are left, so this entry is as good as full
                     break
                 table[light, 0], table[light, 1] = int(mass[light] / mean * CERTAIN), heavy
                 mass[heavy] -= mean - mass[light]
@@ -47,7 +49,7 @@ def _fill(table: np.ndarray, mass: np.ndarray, borders: np.ndarray) -> None:
 def draw_between(stream: np.ndarray, table: np.ndarray, start: int, stop: int) -> int:
     """A position from the stretch start … stop − 1."""
     k = start + below(stream, stop - start)
-    other = np.int64(table[k, 1])
+    other: Any = np.int64(table[k, 1])
     return k if uniform(stream) * CERTAIN < table[k, 0] else other
 
 

@@ -22,8 +22,8 @@ class WalkParams(Settings):
 
     walks: int = Field(10, ge=1)
     length: int = Field(80, ge=2, le=CHUNK)
-    p: float = Field(1.0, ge=1e-9, le=1e9)
-    q: float = Field(1.0, ge=1e-9, le=1e9)
+    p: float = Field(default=1.0, ge=1e-9, le=1e9)
+    q: float = Field(default=1.0, ge=1e-9, le=1e9)
 
 
 class Walks:

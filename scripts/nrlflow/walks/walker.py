@@ -1,6 +1,6 @@
 """Random walks of first and second order, in memory proportional to the edges."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -91,7 +91,7 @@ def _second_order(walker: Walker, paths: np.ndarray, family: np.uint64, key: int
 @inlined
 def _find_arc(walker: Walker, source: int, target: int) -> int:
     """Its position, or −1; `source` has an arc. The search has no branch for the CPU to mispredict."""
-    at = np.int64(walker.indptr[source])
+    at: Any = np.int64(walker.indptr[source])
     count = walker.indptr[source + 1] - at
     while count > 1:
         half = count >> 1

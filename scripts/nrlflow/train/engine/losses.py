@@ -138,7 +138,7 @@ def learn_noise(
         return
     for k in range(size):
         draws += weights[k] * negatives
-    count = min((max(int(draws / size / DRAWS_PER_PAIR), negatives) + 7) & -8, MOST_NOISE_ROWS)
+    count = min((max(int(draws / size / DRAWS_PER_PAIR), negatives, 1) + 7) & -8, MOST_NOISE_ROWS)
     total, share = (size + GROUP - 1) // GROUP * count, np.float32(-negatives / count)
     drawn, order, group = desk.lists[3, :total], desk.lists[3, total:], desk.lists[3, total + size :]
     for k in range(total):

@@ -48,7 +48,7 @@ worker = kernel(_nrt=False, no_cfunc_wrapper=True)
 # One pair after another, SGD corrects its own overshoot. Summed gradients do not, hence two limits.
 # A row that expects more than a full load of pair weight in a round takes smaller steps. The full load
 # is less in a small table, where a row's pairs have few partners and so pull the same way.
-LEAST_LOAD, LOAD_PER_ROW, MOST_LOAD = 25.0, 0.1, 400.0
+LEAST_LOAD, LOAD_PER_ROW, MOST_LOAD = 100.0, 0.1, 400.0
 LONGEST_GRADIENT = 60.0  # of one row in one block; a walk that is caught in a corner repeats its pairs
 ROWS_PER_BLOCK = 1000  # a round has one block for so many rows of the table, so that few rows meet twice
 MOST_BLOCKS = 32
@@ -107,7 +107,7 @@ class Engine:
         self.schedule, self.tile = schedule, max(tile, 60)
         self.width, self.capacity = -(-dim // LINE) * LINE, handles + 1
         moving = int(np.count_nonzero(loads))
-        self.per_round = min(1 << (moving // ROWS_PER_BLOCK // 2).bit_length(), MOST_BLOCKS)
+        self.per_round = min(1 << int(moving / ROWS_PER_BLOCK / 2).bit_length(), MOST_BLOCKS)
         self.full_step_load = float(np.clip(moving * LOAD_PER_ROW, LEAST_LOAD, MOST_LOAD))
         self.sources = np.zeros(self.per_round * self.capacity, dtype=np.int32)
         self.memory = _aligned((rows + len(self.sources)) * self.width, np.float32)

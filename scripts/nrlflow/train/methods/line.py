@@ -43,22 +43,15 @@ def _columns(params: Params) -> dict[int, slice]:
     return {order: part for order, part in columns.items() if part.start < part.stop}
 
 
-def _arcs(inputs: Inputs, params: Params) -> dict[int, sparse.coo_array]:
+def _arcs(inputs: Inputs, params: Params) -> dict[int, sparse.csr_array]:
     graph = densify(inputs.data.graph, params.densify)
-    return {
-        order: (graph.undirected() if order == 1 else graph).adjacency.tocoo() for order in _columns(params)
-    }
+    return {order: (graph.undirected() if order == 1 else graph).adjacency for order in _columns(params)}
 
 
-def _strengths(arcs: sparse.coo_array) -> tuple[np.ndarray, np.ndarray]:
+def _strengths(arcs: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     """Out and in."""
-    return np.bincount(arcs.row, arcs.data, arcs.shape[0]), np.bincount(arcs.col, arcs.data, arcs.shape[0])
-
-
-def _weighting(weights: np.ndarray, params: Params) -> tuple[np.ndarray, np.ndarray]:
-    """How often each arc is drawn, and the factor on its gradient."""
-    ones = np.ones_like(weights)
-    return (weights, ones) if params.edge_sampling else (ones, weights / weights.max())
+    ones = np.ones(arcs.shape[0])
+    return arcs @ ones, ones @ arcs
 
 
 def _blocks(params: Params, nodes: int, of: int) -> int:
@@ -66,15 +59,13 @@ def _blocks(params: Params, nodes: int, of: int) -> int:
     return -(-samples * nodes // of // SAMPLES)
 
 
-def _fit_order(arcs: sparse.coo_array, order: int, dim: int, inputs: Inputs, params: Params) -> np.ndarray:
+def _fit_order(arcs: sparse.csr_array, order: int, dim: int, inputs: Inputs, params: Params) -> np.ndarray:
     """n rows of vectors, followed for the second order by n rows of contexts."""
     n, (out, into) = arcs.shape[0], _strengths(arcs)
     if arcs.nnz == 0:
         return np.zeros((order * n, dim), dtype=np.float32)
-    contexts, (weights, factors) = (order - 1) * n, _weighting(arcs.data, params)
-    ends = np.column_stack([arcs.row, arcs.col + contexts])
     drawn, loads = prepare_arcs(
-        ends, weights, factors, factors, params.negatives, out + into, contexts, order * n
+        arcs, params.edge_sampling, params.negatives, out + into, (0, (order - 1) * n)
     )
     checkpoint = inputs.checkpoint and inputs.checkpoint.with_name(f"{inputs.checkpoint.name}.{order}")
     schedule = Schedule(f"LINE, order {order}", _blocks(params, n, n), params.rate, inputs.seed, checkpoint)
@@ -105,26 +96,21 @@ def fit(inputs: Inputs, params: Params) -> Embedding:
 
 
 def _fit_new(
-    table: np.ndarray, arcs: sparse.coo_array, new: np.ndarray, contexts: bool, inputs: Inputs, params: Params
+    table: np.ndarray, arcs: sparse.csr_array, new: np.ndarray, contexts: bool, inputs: Inputs, params: Params
 ) -> None:
     """Fit the vectors, or the contexts, of new nodes to all terms that they occur in. Nothing else moves."""
     n, (out, into) = len(new), _strengths(arcs)
-    own, other = (arcs.col, arcs.row) if contexts else (arcs.row, arcs.col)
-    chosen = new[own]
-    if not chosen.any():
+    own = ((arcs.T if contexts else arcs) * new[:, None]).tocsr()
+    own.eliminate_zeros()
+    if own.nnz == 0:
         return
-    own, other, (weights, pulls) = own[chosen], other[chosen], _weighting(arcs.data[chosen], params)
+    first_rows, noise, pushes = (0, len(table) - n), out + into, None
     if contexts:
         # A context is noise to all sources, so here the sources are its noise, drawn by their weight.
-        pushes = pulls * noise_shares(out + into)[own] * out.sum() / into[own]
-        own_start, other_start, noise = n, 0, out ** (1 / NOISE_POWER)
-    else:
-        pushes, own_start, other_start, noise = pulls, 0, len(table) - n, out + into
-    ends = np.column_stack([own + own_start, other + other_start])
-    drawn, loads = prepare_arcs(
-        ends, weights, pulls, pushes, params.negatives, noise, other_start, len(table)
-    )
-    moving = np.isin(np.arange(len(table)), ends[:, 0])
+        pushes = noise_shares(noise) * out.sum() / np.where(into > 0, into, np.inf)
+        first_rows, noise = (n, 0), out ** (1 / NOISE_POWER)
+    drawn, loads = prepare_arcs(own, params.edge_sampling, params.negatives, noise, first_rows, pushes)
+    moving = np.isin(np.arange(len(table)), first_rows[0] + np.flatnonzero(new))
     blocks = max(_blocks(params, int(new.sum()), n), FEWEST_BLOCKS)
     engine = Engine(
         loads * moving, table.shape[1], Schedule("LINE", blocks, params.rate, inputs.seed), HANDLES
@@ -154,7 +140,7 @@ def extend(old: Embedding, inputs: Inputs, params: Params) -> Embedding:
 
 
 def _memory(size: Size, params: Params) -> float:
-    """The tables, the vectors and contexts that are copied out of them, and the arcs while they are prepared."""
+    """The tables, the vectors and contexts copied out of them, and the arcs while they are prepared."""
     table = engine_memory(2 * size.nodes, params.dim, HANDLES)
     return table + 8.0 * size.nodes * params.dim + 80 * densified_size(size, params.densify).arcs
 
