@@ -31,16 +31,17 @@ onstart:
         warm.start()
 
 
+onerror:
+    checked(flow.salvage)
+
+
 wildcard_constraints:
     key="[0-9a-f]{16}",
     study="|".join(map(re.escape, flow.studies)),
 
 
 def study_results(*studies):
-    def paths(wildcards):
-        return [f"results/{study}/{part}" for study in studies for part in ("report.html", "embeddings")]
-
-    return paths
+    return [f"results/{study}/report.html" for study in studies]
 
 
 def job_inputs(wildcards):
@@ -65,7 +66,7 @@ def study_inputs(wildcards):
 
 
 def study_order(step):
-    return lambda wildcards: flow.plan(wildcards.study).order(step)
+    return lambda wildcards: flow.publication(wildcards.study).order(step)
 
 
 def study_memory(wildcards, attempt):
@@ -73,5 +74,5 @@ def study_memory(wildcards, attempt):
 
 
 def page_inputs(wildcards):
-    parts = flow.plan(wildcards.study).parts()
-    return [*study_inputs(wildcards), *(f"results/{wildcards.study}/{part}" for part in parts)]
+    publication = flow.publication(wildcards.study)
+    return [*study_inputs(wildcards), *publication.paths(*publication.steps[:-1])]

@@ -43,6 +43,18 @@ use rule tables as embeddings with:
         order=study_order("embeddings"),
 
 
+use rule tables as answers with:
+    output:
+        directory("results/{study}/answers"),
+    log:
+        "results/logs/answers/{study}.log",
+    benchmark:
+        "results/benchmarks/answers/{study}.tsv"
+    threads: 8
+    params:
+        order=study_order("answers"),
+
+
 use rule tables as figures with:
     output:
         report(

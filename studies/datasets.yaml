@@ -22,7 +22,7 @@ synthetic_citations:
   credit: Synthetic. Generated from a fixed seed, with planted topics as labels and made-up words as text.
   terms: MIT licence.
   nodes: 400
-  arcs: 3000
+  arcs: 3180
   generator: synthetic_citations
 
 blogcatalog:

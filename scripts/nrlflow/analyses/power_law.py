@@ -65,8 +65,8 @@ def draw(figure: "Figure", table: "pd.DataFrame", options: Options) -> None:
 def judge(table: "pd.DataFrame", options: Options) -> dict[str, Finding]:
     x, _, slope, fit = _tail_fit(table)
     evidence = (
-        f"Over {np.log10(x[-1] / x[0]):.1f} decades the log-log slope is {slope:.2f}, with R² = {fit:.3f} (the bar "
-        f"is {STRAIGHT}). A straight line does not rule out other heavy-tailed laws."
+        f"Over {np.log10(x[-1] / x[0]):.1f} decades the log-log slope is {slope:.2f}, with R² = {fit:.3f} "
+        f"(the bar is {STRAIGHT}). A straight line does not rule out other heavy-tailed laws."
     )
     return {"straight": Finding(bool(fit >= STRAIGHT), evidence)}
 

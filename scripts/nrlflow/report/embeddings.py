@@ -2,17 +2,16 @@
 
 import shutil
 from pathlib import Path
-from urllib.parse import quote
 
 from nrlflow.files import atomic
 from nrlflow.report.results import Results
-from nrlflow.steps.order import EMBEDDING
+from nrlflow.report.wording import file_name
 
 
 def write(results: Results, folder: Path) -> None:
     with atomic(folder) as scratch:
         scratch.mkdir()
-        for row in results.manifest["embeddings"]:
-            target = scratch / row["dataset"] / f"{quote(row['method'], safe=' +()[]=,')}.npz"
-            target.parent.mkdir(exist_ok=True)
-            shutil.copyfile(Path(row["job"]["path"], EMBEDDING), target)
+        for dataset in results.datasets:
+            for label, source in results.trained(dataset).items():
+                (scratch / dataset).mkdir(exist_ok=True)
+                shutil.copyfile(source, scratch / dataset / f"{file_name(label)}.npz")

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from nrlflow.errors import InputError
 from nrlflow.files import atomic
 from nrlflow.report import plots
+from nrlflow.report.leaders import rankings
 from nrlflow.report.reproduction import reproduction
 from nrlflow.report.results import Results, select
 from nrlflow.report.wording import file_stem, percent
@@ -42,9 +43,18 @@ class Picture(NamedTuple):
 def pictures(results: Results) -> Iterator[Picture]:
     if results.study.is_paper:
         yield from _published(results)
+    for dataset in results.compared():
+        yield from _overview(results, dataset)
     for entry in results.study.figures:
         if not entry.analysis:
-            yield Picture(entry.name, "figures", entry.caption, partial(_draw_scores, results, entry))
+            scores = _curves(results, entry)
+            if len(scores):
+                draw = partial(plots.score_curves, scores=scores, x_label=entry.sweep)
+                yield Picture(entry.name, "figures", entry.caption, draw)
+            elif not any(results.held_back.values()):
+                raise InputError(
+                    f"figures.{entry.name} selects no scores; check its task, methods and metric."
+                )
         elif entry.name in results.manifest["analyses"]:
             yield Picture(entry.name, "figures", entry.caption, partial(_draw_analysis, results, entry.name))
 
@@ -61,7 +71,7 @@ def write(results: Results, folder: Path) -> None:
 
 
 def _published(results: Results) -> Iterator[Picture]:
-    cells = reproduction(results).query("verdict != 'not_run'")
+    cells = reproduction(results).query("verdict != 'not_run' and train_ratio != ''")
     for (paper, table), rows in cells.groupby(["paper", "table"], sort=False):
         curves = rows["train_ratio"].nunique() >= plots.FEWEST_RATIOS_FOR_CURVES
         for part in [part for _, part in rows.groupby("dataset", sort=False)] if curves else [rows]:
@@ -79,23 +89,30 @@ def _draw_analysis(results: Results, name: str, figure: Figure) -> None:
     analysis.draw(figure, table, options)
 
 
-def _draw_scores(results: Results, entry: FigureEntry, figure: Figure) -> None:
-    scores = select(results.scores, entry)
-    family = scores["label"].map(lambda label: results.methods[label]["family"])
-    if entry.methods:
-        scores = scores[
-            family.isin(entry.methods) | scores[["label", "method"]].isin(entry.methods).any(axis=1)
-        ]
-    scores = (
-        _by_sweep(results, scores, entry.sweep)
-        if entry.sweep
-        else scores.assign(x=scores["train_ratio"], line=scores["method"])
-    )
-    if scores.empty:
-        raise InputError(
-            f"figures.{entry.name} selects no scores; check its task, methods, metric and sweep."
+def _overview(results: Results, dataset: str) -> Iterator[Picture]:
+    def degrees(figure: Figure) -> None:
+        plots.degree_distribution(figure, results.data(dataset).graph.undirected().degrees())
+
+    yield Picture(f"degrees-{dataset}", f"degrees:{dataset}", "Degrees, with direction ignored.", degrees)
+    if ranked := rankings(results, dataset):
+        caption = (
+            "Mean scores on the same splits, averaged over the training shares. A bar is the paired 95% interval "
+            "of the difference from the best: one that reaches the best is a tie."
         )
-    plots.score_curves(figure, scores, entry.sweep)
+        draw = partial(plots.comparison, rankings=ranked)
+        yield Picture(f"comparison-{dataset}", f"comparison:{dataset}", caption, draw)
+
+
+def _curves(results: Results, entry: FigureEntry) -> pd.DataFrame:
+    scores = select(results.scores, entry)
+    if entry.methods:
+        names = scores[["label", "method"]].assign(
+            family=[results.methods[label]["family"] for label in scores["label"]]
+        )
+        scores = scores[names.isin(entry.methods).any(axis=1)]
+    if entry.sweep and len(scores):
+        return _by_sweep(results, scores, entry.sweep)
+    return scores.assign(x=scores["train_ratio"], line=scores["method"])
 
 
 def _by_sweep(results: Results, scores: pd.DataFrame, setting: str) -> pd.DataFrame:

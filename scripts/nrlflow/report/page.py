@@ -1,6 +1,7 @@
 """The study's report: one HTML page that needs no other file and no network."""
 
 import base64
+import json
 import os
 import platform
 from importlib.metadata import version
@@ -9,9 +10,14 @@ from typing import Any
 
 import jinja2
 
+from nrlflow.analyses.embedding_map import OTHER
 from nrlflow.files import atomic
+from nrlflow.graph.audit import audit
+from nrlflow.report.answers import SUMMARY
 from nrlflow.report.claims import judge
 from nrlflow.report.figures import pictures
+from nrlflow.report.leaders import advice, rankings
+from nrlflow.report.plots import COLOURS
 from nrlflow.report.reproduction import VERDICTS, reproduction
 from nrlflow.report.results import Results
 from nrlflow.report.tables import NOTE, score_tables
@@ -23,7 +29,7 @@ LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib", 
 def write(results: Results, path: Path) -> None:
     templates = jinja2.FileSystemLoader(Path(__file__).parent / "templates")
     environment = jinja2.Environment(loader=templates, autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters |= {"metric": metric_name, "percent": percent, "plain": plain}
+    environment.filters |= {"metric": metric_name, "percent": percent, "plain": plain, "advice": advice}
     images = [
         {**picture._asdict(), "png": _encoded(path.parent / "figures" / f"{picture.name}.png")}
         for picture in pictures(results)
@@ -33,6 +39,8 @@ def write(results: Results, path: Path) -> None:
         study=results.study,
         verdicts=_verdicts(results) if results.study.is_paper else None,
         claims=[judge(results, claim) for claim in results.study.claims],
+        overviews=[_overview(results, dataset, path.parent / "answers") for dataset in results.compared()],
+        map_constants={"COLOURS": COLOURS, "OTHER": OTHER},
         images=images,
         tables=list(score_tables(results)),
         table_note=NOTE,
@@ -46,6 +54,27 @@ def write(results: Results, path: Path) -> None:
 
 def _encoded(path: Path) -> str:
     return base64.b64encode(path.read_bytes()).decode()
+
+
+def _overview(results: Results, dataset: str, answers: Path) -> dict[str, Any]:
+    data = results.data(dataset)
+    graph, summary = data.graph, answers / dataset / SUMMARY
+    kind = ["directed" if graph.directed else "undirected", "weighted" if graph.weighted else "unweighted"]
+    return {
+        "name": dataset,
+        "audit": audit(data),
+        "kind": ", ".join([*kind, *["bipartite"] * (graph.sides is not None)]),
+        "notes": data.notes,
+        "methods": list(results.trained(dataset)),
+        "offers": {
+            "weights": graph.weighted,
+            "direction": graph.directed,
+            "features": data.features is not None,
+            "text": data.text is not None,
+        },
+        "rankings": rankings(results, dataset),
+        "answers": json.loads(summary.read_text()) if dataset in results.answered() else None,
+    }
 
 
 def _verdicts(results: Results) -> dict[str, Any]:

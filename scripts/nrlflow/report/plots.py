@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import NullLocator, PercentFormatter
+from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter
 
+from nrlflow.report.leaders import Ranking
 from nrlflow.report.wording import metric_name, percent, plain
 
 COLOURS = [
@@ -128,3 +129,41 @@ def score_curves(figure: Figure, scores: pd.DataFrame, x_label: str | None) -> N
             axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
             axes.xaxis.set_minor_locator(NullLocator())
     figure.legend([key[line] for line in lines], lines, loc="outside right upper")
+
+
+def degree_distribution(figure: Figure, degrees: np.ndarray) -> None:
+    figure.set_size_inches(5, 2.6)
+    axes = figure.subplots()
+    values, counts = np.unique(degrees[degrees > 0], return_counts=True)
+    if len(values):
+        axes.loglog(values, counts[::-1].cumsum()[::-1], ".-")
+    axes.set(xlabel="degree", ylabel="nodes of at least that degree")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set(major_locator=LogLocator(subs=(1, 3)), major_formatter="{x:,g}", minor_locator=NullLocator())
+
+
+def comparison(figure: Figure, rankings: list[Ranking]) -> None:
+    """For each task a ranking, and beside it the score against the training time."""
+    heights = [0.21 * len(ranking.table) + 0.9 for ranking in rankings]
+    figure.set_size_inches(10, sum(heights) + 0.3)
+    grid = figure.subplots(
+        len(rankings), 2, squeeze=False, sharey="row", height_ratios=heights, width_ratios=[3, 1.3]
+    )
+    for (scores, times), ranking in zip(grid, rankings, strict=True):
+        table = ranking.table
+        for y, row in enumerate(table.itertuples()):
+            colour = COLOURS[0] if row.top else "#8a8a8a"
+            style = {"marker": "s" if row.control else "o", "mfc": "white" if row.control else colour}
+            scores.errorbar(row.mean, y, xerr=row.high - row.difference, color=colour, **style)
+            if row.seconds > 0:
+                times.bar_label(times.barh(y, row.seconds, height=0.55, color=colour), fmt=" %.1f", size=8)
+        scores.set_yticks(range(len(table)), table.index, parse_math=False)
+        scores.set(ylim=(len(table) - 0.5, -0.5), xlabel=ranking.measure)
+        scores.set_title(plain(ranking.name).capitalize(), loc="left", parse_math=False)
+        times.set(xlabel="seconds to train", xmargin=0.25)
+    key = [
+        Line2D([], [], color=COLOURS[0], marker="o", linestyle="", label="best, or tied with it"),
+        Line2D([], [], color="#8a8a8a", marker="o", linestyle="", label="behind"),
+        Line2D([], [], color="black", marker="s", mfc="white", linestyle="", label="control"),
+    ]
+    figure.legend(handles=key, loc="outside upper center", ncols=3)

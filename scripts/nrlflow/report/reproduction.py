@@ -31,9 +31,17 @@ def reproduction(results: Results) -> pd.DataFrame:
     for score in results.scores.itertuples():
         place = score.entry, score.dataset, score.method, score.metric, round(score.train_ratio, 4)
         measured.setdefault(place, []).append(score)
+    analysed = {
+        (table.paper, score.method, score.metric): score
+        for figure in results.study.figures
+        for table in figure.published
+        if figure.name in results.manifest["analyses"]
+        for score in results.analysis(figure.name)[1].itertuples()
+    }
     rows = []
     for cell in published_cells():
-        row = _outcome(results, cell, measured)
+        score = analysed.get((cell["paper"], cell["method"], cell["metric"]))
+        row = _judged(cell, score) if score else _outcome(results, cell, measured)
         if row is None and any(_lists(table, cell) for table in results.study.published):
             row = {"verdict": "not_run", "reason": ""}
         if row is not None:
@@ -60,11 +68,15 @@ def _outcome(results: Results, cell: dict[str, str], measured: dict[Any, list[An
             ):
                 for score in measured.get((number, dataset, method, cell["metric"], ratio), ()):
                     if reference.protocol in (None, score.negatives):
-                        outcome = verdict(float(cell["value"]), score.mean, score.sd)
-                        return {"ours": score.mean, "sd": score.sd, "n": score.n, "verdict": outcome}
+                        return _judged(cell, score)
                 reason = results.held_back.get((number, dataset, method))
                 held_back = {"verdict": "not_run", "reason": reason} if reason else held_back
     return held_back
+
+
+def _judged(cell: dict[str, str], score: Any) -> dict[str, Any]:
+    outcome = verdict(float(cell["value"]), score.mean, score.sd)
+    return {"ours": score.mean, "sd": score.sd, "n": score.n, "verdict": outcome}
 
 
 def _lists(table: Table, cell: dict[str, str]) -> bool:

@@ -11,7 +11,7 @@ import pandas as pd
 from nrlflow.analyses.analysis import Analysis
 from nrlflow.evaluate.score import Score
 from nrlflow.graph.dataset import Dataset
-from nrlflow.steps.order import CHOICE, DATA, MEASURED, RECORD, SCORES
+from nrlflow.steps.order import CHOICE, DATA, EMBEDDING, MEASURED, RECORD, SCORES
 from nrlflow.study.schema import Selection, Study
 
 CELL = ["dataset", "method", "task", "protocol", "metric", "train_ratio"]
@@ -27,6 +27,8 @@ class Results:
         self.tasks = self.study.tasks or []
         self.methods: dict[str, dict[str, Any]] = manifest["methods"]
         self.datasets: dict[str, dict[str, Any]] = manifest["datasets"]
+        self.failures: dict[str, str] = manifest["failures"]
+        self.failed_scores = [row for row in manifest["scores"] if row.get("failed")]
         self.held_back = {
             (row["entry"], row["dataset"], row["method"]): row["not_run"] for row in manifest["scores"]
         }
@@ -46,6 +48,23 @@ class Results:
     def data(self, dataset: str) -> Dataset:
         return Dataset.load(Path(self.datasets[dataset]["path"], DATA))
 
+    def trained(self, dataset: str) -> dict[str, Path]:
+        """The file of each method's vectors for the whole graph."""
+        rows = (row for row in self.manifest["embeddings"] if row["dataset"] == dataset)
+        return {row["method"]: Path(row["job"]["path"], EMBEDDING) for row in rows}
+
+    def compared(self) -> list[str]:
+        """The data sets that the page gives an audit and advice; a paper's page has verdicts instead."""
+        return [name for name, about in self.datasets.items() if about["path"] and not self.study.is_paper]
+
+    def answered(self) -> list[str]:
+        return [name for name in self.compared() if self.datasets[name]["own"] or self.is_mapped(name)]
+
+    def is_mapped(self, dataset: str) -> bool:
+        return any(
+            task.task == "visualization" and dataset in (task.datasets or [dataset]) for task in self.tasks
+        )
+
     def analysis(self, figure: str) -> tuple[Analysis, pd.DataFrame, Any]:
         """The analysis behind a figure, what it measured, and its options."""
         job = self.manifest["analyses"][figure]
@@ -55,7 +74,7 @@ class Results:
 
     @cached_property
     def costs(self) -> pd.DataFrame:
-        """Settings, time and memory of each method: on the whole graph where it ran there, else on all splits."""
+        """Settings, time and memory of each method: on the whole graph if it ran there, else on splits."""
         jobs: dict[tuple[str, str], dict[str, Any]] = {}
         for row in [*self.manifest["embeddings"], *self.manifest["scores"]]:
             if row["job"] and row["job"]["training"]:

@@ -14,7 +14,7 @@ from nrlflow.report.compare import standings
 from nrlflow.report.results import CELL, Results
 from nrlflow.report.wording import file_stem, metric_name, percent, plain
 
-NOTE = "Mean ± standard deviation over the splits. Bold: the best, and all that a paired 95% interval ties with it."
+NOTE = "Mean ± standard deviation over splits. Bold: the best, and its ties by a paired 95% interval."
 LATEX_WORDS = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -45,22 +45,28 @@ def score_tables(results: Results) -> Iterator[ScoreTable]:
     """One table for each data set and task, or, with several training ratios, for each metric."""
     for (dataset, name), task in results.splits.groupby(["dataset", "name"], sort=False):
         stem, title = file_stem(dataset, name), f"{dataset}: {plain(name)}"
+        failed = [
+            row["method"] for row in results.failed_scores if (row["dataset"], row["name"]) == (dataset, name)
+        ]
         measures = [
             (metric_name(metric) + (f", {plain(negatives)}" if negatives else ""), part)
             for (negatives, metric), part in task.groupby(["negatives", "metric"], sort=False)
         ]
         if task["train_ratio"].nunique() == 1:
-            yield _table(stem, f"{title}, trained on {percent(task['train_ratio'].iloc[0])}", measures)
+            yield _table(
+                stem, f"{title}, trained on {percent(task['train_ratio'].iloc[0])}", measures, failed
+            )
             continue
         for measure, part in measures:
             ratios = [(percent(ratio), cell) for ratio, cell in part.groupby("train_ratio")]
-            yield _table(stem, f"{title}, {measure} by training share", ratios)
+            yield _table(stem, f"{title}, {measure} by training share", ratios, failed)
 
 
-def _table(stem: str, title: str, columns: list[tuple[str, pd.DataFrame]]) -> ScoreTable:
+def _table(stem: str, title: str, columns: list[tuple[str, pd.DataFrame]], failed: list[str]) -> ScoreTable:
     ranked = [standings(splits) for _, splits in columns]
     methods = pd.concat([splits["method"] for _, splits in columns]).unique()
     rows = [[Cell(method), *(_cell(column, method) for column in ranked)] for method in methods]
+    rows += [[Cell(method), *[Cell("failed")] * len(columns)] for method in failed]
     return ScoreTable(stem, title, ["method", *(heading for heading, _ in columns)], rows)
 
 
@@ -109,4 +115,5 @@ def write(results: Results, folder: Path, scores_file: Path) -> None:
             write_table(paired, scratch / "comparisons.csv")
         for figure in results.manifest["analyses"]:
             write_table(results.analysis(figure)[1], scratch / f"{figure}.csv")
-    write_table(results.scores[[*CELL, "mean", "sd", "n"]].round(6), scores_file)
+    failed = pd.DataFrame(results.failed_scores, columns=["dataset", "method", "task"]).assign(n=0)
+    write_table(pd.concat([results.scores, failed])[[*CELL, "mean", "sd", "n"]].round(6), scores_file)

@@ -1,6 +1,7 @@
 """How metrics, ratios and files are named for the reader."""
 
 import re
+from urllib.parse import quote
 
 METRICS = {"micro_f1": "Micro-F1", "macro_f1": "Macro-F1", "accuracy": "Accuracy", "auc": "AUC"}
 
@@ -19,3 +20,7 @@ def plain(name: str) -> str:
 
 def file_stem(*parts: str) -> str:
     return "-".join(re.sub(r"[^\w+]+", "_", part).strip("_") for part in parts)
+
+
+def file_name(label: str) -> str:
+    return quote(label, safe=" +()[]=,")

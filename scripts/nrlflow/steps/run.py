@@ -29,19 +29,20 @@ def run_job(
     log.propagate = False
     try:
         if "manifest" in order:
-            _publish(order, outputs, threads)
+            publish(order, outputs, threads)
         else:
             run_step(order, outputs[0], threads, mirror)
     except (InputError, OSError) as error:
-        log.error("%s", error)
+        log.error("error: %s", error)
         return 1
-    except Exception:
-        log.exception("failed")
+    except Exception as error:
+        log.exception("unexpected failure")
+        log.error("error: %r", error)
         return 1
     return 0
 
 
-def _publish(order: Mapping[str, Any], outputs: list[str], threads: int) -> None:
+def publish(order: Mapping[str, Any], outputs: list[str], threads: int) -> None:
     """Make one of a study's own outputs from the cached results."""
     from nrlflow.report.results import Results
 

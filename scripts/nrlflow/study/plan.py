@@ -2,23 +2,19 @@
 
 import pkgutil
 from collections.abc import Iterable
-from functools import cached_property
 from importlib import import_module
 from typing import Any
 
 from nrlflow import analyses
 from nrlflow.errors import InputError, nearest
 from nrlflow.evaluate.tasks import find_task
-from nrlflow.fingerprint import PACKAGE, code_hash, digest
 from nrlflow.published import published_cells
 from nrlflow.study import jobs
 from nrlflow.study.contenders import Contender, contenders
-from nrlflow.study.job import Job, with_upstream
+from nrlflow.study.job import Job
 from nrlflow.study.jobs import Task
 from nrlflow.study.schema import FigureEntry, Selection, Study, TaskEntry
 from nrlflow.study.sources import Source
-
-TRAINING_RULES = ("walks", "proximity", "graphlets", "text", "train", "choose")
 
 
 class Plan:
@@ -35,7 +31,7 @@ class Plan:
             if entry.task != "visualization":
                 self._add_task(number, entry)
         for figure in study.figures:
-            if figure.analysis and figure.dataset and not self._held_back(figure.dataset):
+            if figure.analysis and figure.dataset and not self.held_back(figure.dataset):
                 self.analyses[figure.name] = self._analysis(figure, figure.dataset)
         if not study.is_paper:
             for dataset in self.running_datasets():
@@ -44,7 +40,7 @@ class Plan:
                         self._embedding(contender, dataset)
 
     def running_datasets(self) -> list[str]:
-        return [dataset for dataset in self.sources if not self._held_back(dataset)]
+        return [dataset for dataset in self.sources if not self.held_back(dataset)]
 
     def graphs(self) -> list[Job]:
         return [self.sources[dataset].job for dataset in self.running_datasets()]
@@ -52,36 +48,6 @@ class Plan:
     def targets(self) -> list[Job]:
         scored = [row["job"] for row in self.scores if row["job"]]
         return [*self.graphs(), *scored, *self.embeddings.values(), *self.analyses.values()]
-
-    def parts(self) -> list[str]:
-        """The study's outputs that its page is made after."""
-        return ["scores.csv", "figures", *(["reproduction.csv"] if self.study.is_paper else [])]
-
-    def order(self, step: str) -> dict[str, Any]:
-        """What `nrlflow.report.<step>` is told. Snakemake runs it again when any of this changes."""
-        module = f"nrlflow.report.{step}"
-        templates = [path.read_text("utf-8") for path in sorted((PACKAGE / "report/templates").iterdir())]
-        code = digest(code_hash(module), templates, published_cells() if self.study.is_paper else None)
-        title = f"{step} of {self.name}"
-        return {"title": title, "short": True, "module": module, "code": code, "manifest": self.manifest}
-
-    @cached_property
-    def manifest(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "study": self.study.model_dump(mode="json"),
-            "datasets": {
-                name: {**source.about, "path": None if self._held_back(name) else source.job.path}
-                for name, source in self.sources.items()
-            },
-            "methods": {contender.label: _describe(contender) for contender in self.contenders},
-            "scores": [{**row, "job": row["job"] and _locate(row["job"])} for row in self.scores],
-            "embeddings": [
-                {"dataset": dataset, "method": label, "job": _locate(job)}
-                for (dataset, label), job in self.embeddings.items()
-            ],
-            "analyses": {name: {"path": job.path, **job.spec} for name, job in self.analyses.items()},
-        }
 
     def _add_task(self, number: int, entry: TaskEntry) -> None:
         where = f"{self.name}: tasks.{number}"
@@ -99,8 +65,8 @@ class Plan:
                     continue
                 if task.on_links and "vectors" in contender.entry.settings:
                     raise InputError(
-                        f"{where}: the ready-made vectors {contender.family} have seen the edges that {entry.task} "
-                        f"holds out. Give a command or function instead, or add without: [{contender.family}]."
+                        f"{where}: the ready-made vectors {contender.family} have seen the edges that this "
+                        f"task holds out. Give a command or function, or add without: [{contender.family}]."
                     )
                 if not (contender.method or contender.name in module.CONTROLS):
                     if entry.methods:
@@ -110,13 +76,14 @@ class Plan:
 
     def _add_scores(self, number: int, task: Task, dataset: str, contender: Contender) -> None:
         entry, source = task.entry, self.sources[dataset]
-        reason, job = self._held_back(dataset, entry), None
+        reason, job = self.held_back(dataset, entry), None
         if not reason:
             job = jobs.scores(contender, dataset, source.job, self.study.seed, task)
             self._tuning_task.setdefault((dataset, contender.label), task)
             if contender.method and not task.on_links:
                 self._embedding(contender, dataset)
         row = {"entry": number, "dataset": dataset, "method": contender.label, "not_run": reason}
+        row |= {"task": entry.task, "name": entry.name or entry.task}
         self.scores.append({**row, "protocol": task.protocol.model_dump(mode="json"), "job": job})
 
     def _embedding(self, contender: Contender, dataset: str) -> Job:
@@ -155,7 +122,7 @@ class Plan:
             raise InputError(f"{contender.where}: it needs node {' or '.join(kinds)}; give {kinds[0]}=FILE.")
         return not required or bool(required & self.sources[dataset].has)
 
-    def _held_back(self, dataset: str, task: TaskEntry | None = None) -> str:
+    def held_back(self, dataset: str, task: TaskEntry | None = None) -> str:
         """Why this does not run unless asked for, or "" if it runs."""
         source = self.sources[dataset]
         gates = [(source.job.title, source.opt_in), *([(task.name, task.opt_in)] if task else [])]
@@ -181,6 +148,7 @@ class Plan:
             self._require("data set", selection.datasets or (), self.sources)
             self._require("task", selection.task or (), {task.name or task.task for task in tasks})
         known = {module.name for module in pkgutil.iter_modules(analyses.__path__)} - {"analysis"}
+        known = {name for name in known if not name.startswith("_")}
         for figure in study.figures:
             self._require("analysis", [figure.analysis], known)
             self._require("data set", [figure.dataset], self.sources)
@@ -198,30 +166,3 @@ class Plan:
 
 def _without_variant(name: str, labels: set[str]) -> str:
     return name if name in labels else name.rpartition(" [")[0] or name
-
-
-def _describe(contender: Contender) -> dict[str, Any]:
-    method = contender.method
-    return {
-        "name": contender.name,
-        "family": contender.family,
-        "swept": contender.swept,
-        "control": method is None,
-        "uses": list(method.uses) if method else [],
-        "citation": method.citation if method else "",
-    }
-
-
-def _locate(job: Job) -> dict[str, Any]:
-    """Where a result is, and where the training behind it is."""
-    training = [each for each in with_upstream([job]) if each.rule in TRAINING_RULES]
-    trained = [job] if job.rule in TRAINING_RULES else job.inputs.values()
-    first = next((each for each in trained if each.rule in TRAINING_RULES), None)
-    while first and first.rule == "choose":
-        first = first.inputs["embedding:0"]
-    return {
-        "path": job.path,
-        "training": [each.path for each in training],
-        "choices": [each.path for each in training if each.rule == "choose"],
-        "params": first.spec["candidates"][0] if first else {},
-    }

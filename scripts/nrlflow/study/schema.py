@@ -67,7 +67,7 @@ class Table(Entry):
 
 
 class Reference(Table):
-    """Published cells that a task reproduces. `methods` maps their names to the study's, where they differ."""
+    """Published cells that a task reproduces. `methods` maps their names to the study's, if need be."""
 
     protocol: str | None = None
     methods: dict[str, str] = Field(default_factory=dict)
@@ -108,6 +108,7 @@ class FigureEntry(Selection):
     analysis: str | None = None
     dataset: str | None = None
     options: dict[str, Any] = Field(default_factory=dict)
+    published: list[Table] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _analysis_has_data(self) -> "FigureEntry":
@@ -171,4 +172,4 @@ class Study(Entry):
 
     @property
     def is_paper(self) -> bool:
-        return bool(self.published or any(task.published for task in self.tasks or ()))
+        return bool(self.published or any(each.published for each in (self.tasks or []) + self.figures))

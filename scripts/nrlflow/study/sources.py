@@ -57,7 +57,7 @@ def registered_source(name: str, entry: Registered, view: View) -> Source:
 
 
 def own_source(name: str, entry: OwnFiles, view: View) -> Source:
-    """The files are read at once: the plan depends on their size, and a mistake should stop it from starting."""
+    """The files are read at once, since the plan depends on their size."""
     files = {kind: str(Path(path).expanduser()) for kind in KINDS if (path := getattr(entry, kind))}
     for kind, path in files.items():
         if not Path(path).is_file():

@@ -12,6 +12,7 @@ from nrlflow.home import STUDIES, read_yaml
 from nrlflow.study.defaults import with_defaults
 from nrlflow.study.job import Job, with_upstream
 from nrlflow.study.plan import Plan
+from nrlflow.study.publication import Publication, find_failures
 from nrlflow.study.schema import FileName, Names, Study, View
 from nrlflow.study.sources import OwnFiles, Source, own_source, registered_source
 
@@ -52,6 +53,7 @@ class Workflow:
         self.studies = list(dict.fromkeys([*self.config.studies, *shipped]))
         self.default_studies = list(self.config.studies) or ["demo"]
         self._plans: dict[str, Plan] = {}
+        self._publications: dict[str, Publication] = {}
         self._jobs: dict[str, Job] = {}
 
     def plan(self, name: str) -> Plan:
@@ -62,6 +64,16 @@ class Workflow:
             self._plans[name] = plan = Plan(name, with_defaults(study, sources), sources, self.config.opt_in)
             self._jobs |= {job.key: job for job in with_upstream(plan.targets())}
         return self._plans[name]
+
+    def publication(self, name: str) -> Publication:
+        if name not in self._publications:
+            self._publications[name] = Publication(self.plan(name))
+        return self._publications[name]
+
+    def salvage(self) -> None:
+        """After a failure, publish what did finish."""
+        for plan in self._plans.values():
+            Publication(plan, find_failures(plan)).write_incomplete()
 
     def job(self, key: str) -> Job:
         # A job on a cluster node knows its own path but not the study that asked for it.

@@ -18,12 +18,10 @@ from nrlflow.answers.export import read_vectors
 from nrlflow.download.fetch import checksum_of
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError
-from nrlflow.progress import log
+from nrlflow.graph.graph import Graph
 from nrlflow.recipe import Inputs, Method
 from nrlflow.settings import Settings
 from nrlflow.threads import thread_count
-
-FEWEST_MATCHES = 0.1
 
 
 class Params(Settings):
@@ -54,15 +52,12 @@ class Params(Settings):
 
 
 def fit(inputs: Inputs, params: Params) -> Embedding:
-    ids = inputs.data.graph.ids
+    graph = inputs.data.graph
     if params.vectors:
-        vectors = _in_order(read_vectors(params.vectors), ids, params.vectors)
-    elif params.function:
-        vectors = _in_order(_call(params.function, inputs, params), ids, params.function)
-    else:
-        numbers = np.arange(len(ids)).astype(str)
-        vectors = _in_order(_run(str(params.command), inputs, params), numbers, str(params.command))
-    return Embedding(ids, vectors)
+        return read_vectors(params.vectors, graph)
+    if params.function:
+        return _call(params.function, inputs, params)
+    return Embedding(graph.ids, _run(str(params.command), inputs, params).vectors)
 
 
 def _call(reference: str, inputs: Inputs, params: Params) -> Embedding:
@@ -76,7 +71,10 @@ def _call(reference: str, inputs: Inputs, params: Params) -> Embedding:
     offered = {"seed": inputs.seed, "dim": params.dim, "features": data.features, "text": data.text}
     wanted = {key: value for key, value in offered.items() if key in inspect.signature(function).parameters}
     result = function(data.graph, **(wanted | params.options))
-    return result if isinstance(result, Embedding) else Embedding(data.graph.ids, result)
+    embedding = result if isinstance(result, Embedding) else Embedding(data.graph.ids, result)
+    if not np.array_equal(embedding.ids, data.graph.ids) or not np.isfinite(embedding.vectors).all():
+        raise InputError(f"{reference} must return one finite vector for each of graph.ids, in that order.")
+    return embedding
 
 
 def _run(command: str, inputs: Inputs, params: Params) -> Embedding:
@@ -95,24 +93,7 @@ def _run(command: str, inputs: Inputs, params: Params) -> Embedding:
             raise InputError(f"Your command failed: {error}") from None
         if not output.exists():
             raise InputError(f"{command} wrote nothing to {{output}}.")
-        return read_vectors(output)
-
-
-def _in_order(embedding: Embedding, ids: np.ndarray, origin: str) -> np.ndarray:
-    """A node without a vector gets zeros."""
-    row_of = {name: row for row, name in enumerate(embedding.ids.tolist())}
-    rows = np.array([row_of.get(name, -1) for name in ids.tolist()])
-    found = rows >= 0
-    if found.mean() < FEWEST_MATCHES:
-        raise InputError(
-            f"{origin} has vectors for {found.sum():,} of the {len(ids):,} nodes. Its ids begin "
-            f"{embedding.ids[:3].tolist()}, the graph's {ids[:3].tolist()}; spell them alike."
-        )
-    if not found.all():
-        log.info("%s has no vector for %d nodes, such as %r.", origin, np.sum(~found), str(ids[~found][0]))
-    if not np.isfinite(embedding.vectors).all():
-        raise InputError(f"{origin} gave vectors with NaN or infinity.")
-    return np.where(found[:, None], embedding.vectors[rows], 0)
+        return read_vectors(output, Graph(np.arange(graph.n_nodes).astype(str), graph.adjacency))
 
 
 METHOD = Method(params=Params, fit=fit, memory=lambda size, params: 40 * size.nodes * params.dim, citation="")

@@ -1,0 +1,58 @@
+import gzip
+
+import numpy as np
+import pytest
+from scipy import io, sparse
+
+from nrlflow.download.registry import registry
+from nrlflow.graph.registered import build, load_dataset
+
+
+def load_as(name, files):
+    entry = registry()[name]
+    assert files.keys() == entry.files.keys()
+    return build(None, files, entry.directed)
+
+
+def labels_by_id(data):
+    rows, columns = data.labels.members.nonzero()
+    return sorted(zip(data.graph.ids[rows].tolist(), data.labels.names[columns].tolist(), strict=True))
+
+
+def test_flickr_layout(tmp_path):
+    network = np.array([[0, 1, 1], [1, 0, 0], [1, 0, 0]], float)
+    group = np.array([[1, 1], [0, 1], [1, 0]], float)
+    io.savemat(
+        tmp_path / "flickr.mat", {"network": sparse.csc_array(network), "group": sparse.csc_array(group)}
+    )
+    data = load_as("flickr", {"mat": tmp_path / "flickr.mat"})
+    assert (data.graph.adjacency.toarray() == network).all()
+    assert labels_by_id(data) == [("0", "0"), ("0", "1"), ("1", "1"), ("2", "0")]
+
+
+def test_youtube_layout_has_gaps_repeats_and_unlabelled_nodes(tmp_path):
+    (tmp_path / "links.txt.gz").write_bytes(gzip.compress(b"1\t30\n30\t1\n1\t30\n7\t30\n"))
+    (tmp_path / "label.txt").write_text("1\t1\n30\t1\n30\t2\n")
+    data = load_as("youtube", {"edges": tmp_path / "links.txt.gz", "labels": tmp_path / "label.txt"})
+    assert data.graph.ids.tolist() == ["1", "7", "30"]
+    assert data.graph.adjacency.toarray().tolist() == [[0, 0, 1], [0, 0, 1], [1, 1, 0]]
+    assert labels_by_id(data) == [("1", "1"), ("30", "1"), ("30", "2")]
+
+
+def test_blank_label_lines_do_not_shift_the_labels(tmp_path):
+    contents = {"edges": "0\t2\n", "text_lines": "a b\nc\x0cd\n蛋白 质\n", "label_lines": "4\n\n5"}
+    for layout, content in contents.items():
+        (tmp_path / layout).write_text(content, encoding="utf-8")
+    data = load_as("cane_cora", {layout: tmp_path / layout for layout in contents})
+    assert labels_by_id(data) == [("0", "4"), ("2", "5")]
+    assert data.text == ["a b", "c\x0cd", "蛋白 质"]
+    assert data.graph.edges()[0].tolist() == [[0, 2]]
+
+
+@pytest.mark.parametrize("name", [name for name, entry in registry().items() if entry.generator])
+def test_the_registry_describes_generated_data_truly(name):
+    data, entry = load_dataset(name), registry()[name]
+    assert data.size == (entry.nodes, entry.arcs)
+    assert entry.contents() == {
+        kind for kind in ("labels", "features", "text") if getattr(data, kind) is not None
+    }

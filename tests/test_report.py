@@ -1,0 +1,94 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from nrlflow.report.compare import paired, standings
+from nrlflow.report.reproduction import verdict
+from nrlflow.report.tables import Cell, ScoreTable, latex, markdown
+from workflow_runner import snakemake
+
+
+@pytest.mark.parametrize(
+    ("ours", "sd", "expected"),
+    [
+        (0.49, 0.001, "reproduced"),
+        (0.489, 0.001, "below"),
+        (0.515, 0.008, "reproduced"),
+        (0.517, 0.008, "above"),
+        (0.476, 0.2, "reproduced"),
+        (0.474, 0.2, "below"),
+        (0.485, float("nan"), "below"),
+    ],
+)
+def test_verdict_rule(ours, sd, expected):
+    assert verdict(0.5, ours, sd) == expected
+
+
+@given(st.integers(0, 10**6), st.integers(2, 12))
+def test_paired_interval_is_scipys(seed, count):
+    first, second = map(pd.Series, np.random.default_rng(seed).random((2, count)))
+    assert paired(first, second[::-1])[1:] == pytest.approx(
+        stats.ttest_rel(first, second).confidence_interval()
+    )
+
+
+def test_a_steady_small_gap_is_no_tie_and_a_noisy_large_one_is():
+    values = {"best": [0.5, 0.7, 0.9], "steady": [0.49, 0.689, 0.891], "noisy": [0.8, 0.3, 0.7]}
+    rows = [(method, split, value) for method in values for split, value in enumerate(values[method])]
+    table = standings(pd.DataFrame(rows, columns=["method", "split", "value"]))
+    assert table["top"].to_dict() == {"best": True, "steady": False, "noisy": True}
+
+
+def test_names_stay_text_in_latex_and_markdown():
+    table = ScoreTable("t", "t", ["method", "x"], [[Cell(r"a_b&c|\input{x}<i>"), Cell("1", bold=True)]])
+    assert r"a\_b\&c\textbar{}\textbackslash{}input\{x\}\textless{}i\textgreater{} & \textbf{1} \\" in latex(
+        table
+    )
+    assert r"| a\_b\&c\|\\input{x}\<i\> | **1** |" in markdown(table)
+
+
+def test_a_papers_cells_and_claims(tmp_path):
+    """Majority on a made-up "BlogCatalog" whose nodes all share one label scores exactly 1."""
+    (tmp_path / "e.csv").write_text("".join(f"n{node},n{node + 1}\n" for node in range(39)))
+    (tmp_path / "l.csv").write_text("".join(f"n{node},all\n" for node in range(40)))
+    task = {
+        "task": "classification",
+        "name": "t",
+        "train_ratios": [0.5],
+        "published": [{"paper": "deepwalk"}],
+    }
+    study = {
+        "datasets": ["BlogCatalog"],
+        "methods": {"Majority": {"method": "majority"}, "twin": {"method": "majority"}},
+        "tasks": [task],
+        "published": [{"paper": "deepwalk", "table": 2}],
+        "reasons": [{"method": "wvRN", "text": "Left out."}],
+        "claims": [
+            {"text": "It wins.", "better": "Majority", "than": "twin"},
+            {"text": "It keeps up.", "better": "Majority", "than": "twin", "relation": "no_worse"},
+        ],
+    }
+    snakemake(
+        tmp_path,
+        config={"datasets": {"BlogCatalog": {"edges": "e.csv", "labels": "l.csv"}}, "studies": {"p": study}},
+    )
+    cells = pd.read_csv(tmp_path / "results/p/reproduction.csv")
+    assert (
+        ",".join(cells.columns)
+        == "paper,table,dataset,task,method,metric,train_ratio,published,ours,sd,n,verdict,reason"
+    )
+    assert cells["verdict"].value_counts().to_dict() == {"not_run": 106, "above": 2}
+    assert cells.query("verdict == 'above'")[["published", "ours", "n"]].to_numpy().tolist() == [
+        [0.1691, 1, 10],
+        [0.0258, 1, 10],
+    ]
+    assert set(cells.query("reason == 'Left out.'")["method"]) == {"wvRN"}
+    page = (tmp_path / "results/p/report.html").read_text()
+    assert (
+        'It wins.<td class="verdict does-not-hold">' in page
+        and 'It keeps up.<td class="verdict holds">' in page
+    )
+    assert page.index("<h2>Verdicts") < page.index("<h2>Published against ours") < page.index("<h2>Data")

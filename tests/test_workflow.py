@@ -1,0 +1,106 @@
+import re
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import nrlflow
+from nrlflow.graph.generated import karate
+from workflow_runner import ROOT, finished_jobs, snakemake
+
+STUDY = {
+    "datasets": ["karate"],
+    "methods": {"deepwalk": {"dim": 8, "walks": 20}},
+    "tasks": [{"task": "classification", "train_ratios": [0.5], "methods": ["deepwalk"]}],
+}
+CONFIG = {"studies": {"small": STUDY}}
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    """A copy of the workflow that has run a small study."""
+    root = tmp_path_factory.mktemp("checkout")
+    for name in ("rules", "scripts", "studies", "envs", "profiles"):
+        shutil.copytree(ROOT / name, root / name)
+    for name in ("Snakefile", "config.yaml"):
+        shutil.copy(ROOT / name, root)
+    snakemake(root, config=CONFIG, root=root)
+    return root
+
+
+def rules_due_after(root, file, old, new):
+    path = root / "scripts/nrlflow" / file
+    original = path.read_text()
+    assert old in original
+    path.write_text(original.replace(old, new, 1))
+    try:
+        output = snakemake(root, "--dry-run", config=CONFIG, root=root)
+    finally:
+        path.write_text(original)
+    return set(re.findall(r"^(\w+) +\d+$", output, re.MULTILINE)) - {"total", "all"}
+
+
+def test_workflow_and_python_give_the_same_vectors(checkout):
+    with np.load(checkout / "results/small/embeddings/karate/deepwalk.npz") as stored:
+        direct = nrlflow.embed(karate().graph, "deepwalk", dim=8, walks=20)
+        assert stored["ids"].tolist() == [str(node) for node in range(34)]
+        assert stored["vectors"].tobytes() == direct.vectors.tobytes()
+
+
+def test_scores_summarise_the_splits(checkout):
+    scores = pd.read_csv(checkout / "results/small/scores.csv")
+    splits = pd.read_csv(checkout / "results/small/tables/splits.csv").query("metric == 'accuracy'")["value"]
+    assert ",".join(scores.columns) == "dataset,method,task,protocol,metric,train_ratio,mean,sd,n"
+    row = scores.set_index("metric").loc["accuracy"]
+    assert [row["mean"], row["sd"], row["n"]] == pytest.approx([splits.mean(), splits.std(), 10], abs=1e-6)
+    assert row["mean"] > 0.8
+
+
+def test_editing_a_comment_reruns_nothing(checkout):
+    assert rules_due_after(checkout, "train/engine/rounds.py", "\nimport ", "\n# A remark.\nimport ") == set()
+
+
+def test_editing_the_trainer_reruns_training_and_not_the_walks(checkout):
+    due = rules_due_after(checkout, "train/engine/rounds.py", "\nimport ", "\nEDITED = 1\nimport ")
+    assert {"train", "evaluate", "tables", "embeddings", "page"} <= due
+    assert not due & {"walks", "graph"}
+
+
+def test_a_second_study_shares_the_intermediates(checkout):
+    before = {path: path.stat().st_mtime_ns for path in finished_jobs(checkout)}
+    wider = {**STUDY, "methods": {"deepwalk": {"dim": 16, "walks": 20}}}
+    snakemake(checkout, "wider", config={"studies": {"small": STUDY, "wider": wider}}, root=checkout)
+    assert sorted(path.parent.name for path in finished_jobs(checkout).keys() - before) == [
+        "evaluate",
+        "train",
+    ]
+    assert all(path.stat().st_mtime_ns == stamp for path, stamp in before.items())
+    assert "Nothing to be done" in snakemake(checkout, config=CONFIG, root=checkout)
+
+
+def test_snakemakes_own_report(checkout):
+    snakemake(checkout, "--report", "own.html", config=CONFIG, root=checkout)
+    assert "comparison-karate.png" in (checkout / "own.html").read_text()
+
+
+def test_a_typo_gets_one_line(tmp_path):
+    output = snakemake(tmp_path, "--config", "edgs=a.csv", succeeds=False)
+    assert output.splitlines()[-1] == "nrlflow: config: unknown key 'edgs'; did you mean 'edges'?"
+    assert "Traceback" not in output
+
+
+def test_a_failed_method_is_marked_and_the_rest_is_reported(tmp_path):
+    methods = {**STUDY["methods"], "broken": {"command": "false {output}"}}
+    config = {"studies": {"small": {**STUDY, "methods": methods, "tasks": ["classification"]}}}
+    for _ in range(2):  # the incomplete report must not pass for a finished one
+        snakemake(tmp_path, config=config, succeeds=False)
+        counts = pd.read_csv(tmp_path / "results/small/scores.csv").groupby("method")["n"].min()
+        assert (counts["deepwalk"], counts["broken"]) == (10, 0)
+    assert (
+        "| broken | failed | failed |"
+        in (tmp_path / "results/small/tables/karate-classification.md").read_text()
+    )
+    assert "Your command failed" in (tmp_path / "results/small/report.html").read_text()
+    snakemake(tmp_path, config=CONFIG)
+    assert "failed" not in (tmp_path / "results/small/report.html").read_text().partition("</style>")[2][:500]
