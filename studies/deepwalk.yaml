@@ -17,34 +17,49 @@ methods:
   DeepWalk: {method: deepwalk, dim: 128, walks: 80, length: 40, window: 10}
   SpectralClustering: {method: spectral, dim: 500}
   EdgeCluster: {method: edgecluster, dim: 500}
+  EdgeCluster with 2000 clusters: {method: edgecluster, dim: 2000}
   Modularity: {method: modularity, dim: 500}
   wvRN: {method: wvrn}
   Majority: {method: majority}
   DeepWalk in two dimensions: {method: deepwalk, dim: 2}
   dimension: {method: deepwalk, walks: 30, sweep: {dim: [16, 32, 64, 128, 256]}}
-  walks: {method: deepwalk, sweep: {walks: [1, 3, 10, 30, 50, 80]}}
+  walks: {method: deepwalk, sweep: {walks: [1, 3, 10, 30, 80]}}
 
 tasks:
   - &table2
     task: classification
     name: table2
     datasets: [blogcatalog]
-    methods: [DeepWalk, SpectralClustering, EdgeCluster, Modularity, wvRN, Majority]
+    methods: [DeepWalk, wvRN, Majority]
     published: [{paper: deepwalk}]
     train_ratios: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
     rule: top_k
     C: 1
     scaling: none
     reserve: 0
-  - &table3
+  # The paper copied these rows from Tang and Liu, whose released classifier this is.
+  - &eigenvectors
     <<: *table2
-    name: table3
-    datasets: [flickr]
-    train_ratios: [0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.08, 0.09, 0.1]
-  - <<: *table3
-    name: table4
-    datasets: [youtube]
-    methods: [DeepWalk, EdgeCluster, wvRN, Majority]
+    methods: [SpectralClustering, Modularity]
+    classifier: svm
+    C: 100
+    scaling: unit_columns
+  # The best of ten classifier settings on label splits of another seed (1000).
+  - &edge_clusters
+    <<: *table2
+    methods: [EdgeCluster]
+    classifier: svm
+    C: 0.3
+  - <<: *edge_clusters
+    name: more_clusters
+    methods: [EdgeCluster with 2000 clusters]
+    published: []
+    train_ratios: [0.1, 0.5]
+  - <<: [&flickr {name: table3, datasets: [flickr], train_ratios: &few [0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.08, 0.09, 0.1]}, *table2]
+  - <<: [*flickr, *eigenvectors]
+  - <<: [*flickr, *edge_clusters]
+  - <<: [&youtube {name: table4, datasets: [youtube], train_ratios: *few}, *table2]
+  - <<: [*youtube, *edge_clusters]
   - <<: *table2
     name: sensitivity
     methods: [dimension, walks]
