@@ -70,7 +70,7 @@ class StructuralCbow:
         start = np.concatenate([np.resize(c, first_s), scores.data]).astype(np.float32)
         similar = np.concatenate([np.zeros(first_s), scores.indices]).astype(np.int32)
         indptr = scores.indptr.astype(np.int64) + first_s
-        self.tiers = len(c)
+        self.c = c
         self.branch = Branch(
             tier.astype(np.int32), indptr, similar, start, 2 * nodes, params.dim, most, learned
         )
@@ -89,14 +89,10 @@ class StructuralCbow:
     def train(self) -> None:
         self.model.train(_work, self.branch)
 
-    def shares(self) -> tuple[np.ndarray, np.ndarray]:
-        """c1 and c2 of each tier, and the entries of s, as they now stand."""
-        indptr, start = self.branch.indptr, self.branch.start.astype(float)
-        logs = self.model.engine.table[self.branch.first_row :].ravel()[: len(start)]
-        grown = start * np.exp(logs.clip(-LARGEST_LOG, LARGEST_LOG))
-        odds, starting_c = grown[: 2 * self.tiers], start[: 2 * self.tiers]
-        totals = np.add.reduceat(grown, indptr[:-1]).repeat(np.diff(indptr))
-        return (odds / (odds + (1 - starting_c))).reshape(-1, 2), grown[indptr[0] :] / totals
+    def current_c(self) -> np.ndarray:
+        logs = self.model.engine.table[self.branch.first_row :].flat[: self.c.size].reshape(self.c.shape)
+        odds: np.ndarray = self.c * np.exp(logs.clip(-LARGEST_LOG, LARGEST_LOG))
+        return odds / (odds + (1 - self.c))
 
 
 def handles_per_node(similar: int) -> int:

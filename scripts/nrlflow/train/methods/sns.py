@@ -59,7 +59,7 @@ def fit(inputs: Inputs, params: Params) -> Embedding:
     network.train()
     first = 0 if params.vectors == "input" else graph.n_nodes
     return Embedding(
-        graph.ids, network.model.engine.table[first : first + graph.n_nodes], {"c": network.shares()[0]}
+        graph.ids, network.model.engine.table[first : first + graph.n_nodes], {"c": network.current_c()}
     )
 
 
