@@ -35,7 +35,7 @@ class Options(Settings):
 
     steps: int = Field(2, ge=1, le=10)
     sources: PositiveInt = 500
-    walks: corpus.WalkParams = corpus.WalkParams()
+    walks: corpus.WalkParams = corpus.WalkParams(walks=10, length=80)
 
 
 def measure(inputs: Inputs, embeddings: Mapping[str, Embedding], options: Options) -> "pd.DataFrame":
