@@ -123,14 +123,16 @@ def judge(table: "pd.DataFrame", options: Options) -> dict[str, Finding]:
     """`last_is_purest`: in the last method's map, points share their neighbours' label most often."""
     from scipy.spatial import KDTree
 
-    purity = {}
-    for method, points in table[table["label"] != OTHER].groupby("method", sort=False):
+    purity, labelled = {}, table[table["label"] != OTHER]
+    if labelled["label"].nunique() < 2:
+        return {"last_is_purest": Finding(None, "The map shows fewer than two labels.")}
+    for method, points in labelled.groupby("method", sort=False):
         xy, labels = points[["x", "y"]].to_numpy(), points["label"].to_numpy()
         nearest = KDTree(xy).query(xy, list(range(2, min(NEIGHBOURS + 1, len(xy)) + 1)))[1]
         purity[method] = float((labels[nearest] == labels[:, None]).mean())
     shares = ", ".join(f"{method} {share:.1%}" for method, share in purity.items())
     evidence = f"Of a point's {NEIGHBOURS} nearest in the map, these share its label: {shares}."
-    *others, last = list(purity.values()) or [0.0]
+    *others, last = purity.values()
     return {"last_is_purest": Finding(last > max(others, default=0), evidence)}
 
 
