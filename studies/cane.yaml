@@ -1,0 +1,139 @@
+title: "CANE: Context-Aware Network Embedding for Relation Modeling"
+summary: >-
+  Tu, Liu, Liu and Sun, ACL 2017, and the authors' own re-run of 2019. The task "authors" is the protocol
+  of their code, with its flaws: loops and the reverses of training edges are tested, and nodes on no
+  training edge are skipped. The task "fair" has none of these. Each cell is the mean of 3 edge splits,
+  each trained afresh. This Cora has 2,277 nodes; NEU's is another graph.
+
+published: [{paper: CANE}, {paper: CANE-code-2019}]
+
+datasets:
+  cane_cora:
+  cane_hepth:
+  cane_zhihu:
+  cane_cora_undirected: {source: cane_cora, directed: false}
+  cane_zhihu_text:
+
+# The paper states the dimensions, α, β, γ and the negatives. docs/papers/cane.md says how the rest was chosen.
+methods:
+  DeepWalk: {method: deepwalk, dim: 200, walks: 10, length: 40, per_dataset: {cane_zhihu: {walks: 2}}}
+  LINE:
+    method: line
+    dim: 200
+    samples: 2000000
+    per_dataset: {cane_hepth: {samples: 1000000}, cane_zhihu: {samples: 10000000}}
+  node2vec:
+    method: node2vec
+    dim: 200
+    walks: 10
+    length: 40
+    p: 4
+    q: 0.25
+    per_dataset: {cane_hepth: {p: 1, q: 1}, cane_zhihu: {walks: 2, p: 1, q: 1}}
+  Preferential attachment: {method: preferential_attachment}
+  TF-IDF: {method: tfidf}
+  Naive Combination: {method: naive, epochs: 10}
+  TADW: {method: tadw, dim: 200}
+  CENE: {method: cene}
+  CANE (text only):
+    method: cane
+    structure: false
+    dim: 100
+    epochs: 3
+    per_dataset: {cane_hepth: {epochs: 6}}
+  CANE (w/o attention):
+    method: cane
+    attention: false
+    epochs: 16
+    per_dataset: {cane_hepth: &hepth {alpha: 0.7, beta: 0.2, gamma: 0.2}}
+  CANE: {method: cane, epochs: 6, per_dataset: {cane_hepth: {<<: *hepth, epochs: 10}}}
+  CANE (random start): {method: cane, start: random, epochs: 10, per_dataset: {cane_hepth: *hepth}}
+
+tasks:
+  - &authors
+    task: link_prediction
+    name: authors
+    datasets: [cane_cora, cane_hepth]
+    methods: [TF-IDF, Naive Combination, TADW, CENE, CANE (text only), CANE (w/o attention), CANE]
+    published: [{paper: CANE}, {paper: CANE-code-2019}]
+    split: cane
+    symmetrise: true
+    scorers: [dot]
+    train_ratios: [0.15, 0.25, 0.35, 0.45, 0.55, 0.65, 0.75, 0.85, 0.95]
+  - {<<: *authors, datasets: [cane_zhihu_text]}
+  - <<: *authors
+    datasets: [cane_cora, cane_hepth, cane_zhihu]
+    methods: [Preferential attachment, DeepWalk, LINE, node2vec]
+    scorers: [model] # the dot product, but for LINE, whose second order scores vector · context
+  - {<<: *authors, name: random_start, methods: [CANE (random start)], published: [], train_ratios: [0.15, 0.55]}
+  - task: link_prediction
+    name: fair
+    datasets: [cane_cora, cane_hepth]
+    methods: [DeepWalk, LINE, node2vec, TF-IDF, TADW, CENE, CANE]
+    symmetrise: true
+    train_ratios: [0.15, 0.55, 0.95]
+  - task: classification
+    name: figure3
+    datasets: [cane_cora_undirected]
+    methods: [DeepWalk, LINE, node2vec, Naive Combination, TADW, CENE, CANE (text only), CANE (w/o attention), CANE]
+    train_ratios: [0.5]
+    rule: top_k
+    C: 1
+    scaling: none
+    reserve: 0
+
+figures:
+  - name: authors
+    task: authors
+    caption: AUC under the authors' protocol (the paper's tables 2 to 4).
+  - name: fair
+    task: fair
+    protocol: degree_matched
+    caption: AUC under the fair protocol, against non-edges between the test edges' ends.
+  - name: attention
+    analysis: attention_words
+    dataset: cane_cora_undirected
+    methods: [CANE]
+    caption: One Cora paper (top) read against two of its neighbours (bottom), as in the paper's figure 4.
+
+claims:
+  - text: CANE beats the methods that use structure alone.
+    task: authors
+    datasets: [cane_cora, cane_hepth]
+    better: CANE
+    than: [DeepWalk, LINE, node2vec]
+  - text: CANE beats the other methods that read text.
+    task: authors
+    datasets: [cane_cora, cane_hepth]
+    better: CANE
+    than: [Naive Combination, TADW, CENE]
+  - text: Attention helps.
+    task: authors
+    datasets: [cane_cora, cane_hepth]
+    better: CANE
+    than: CANE (w/o attention)
+  - text: Structure vectors help.
+    task: authors
+    datasets: [cane_cora, cane_hepth]
+    better: CANE
+    than: CANE (text only)
+  - text: Under the fair protocol, CANE beats untrained TF-IDF (not a claim of the paper's).
+    task: fair
+    better: CANE
+    than: TF-IDF
+  - text: In classification CANE is comparable to CENE (within a point).
+    task: figure3
+    metric: micro_f1
+    better: CANE
+    than: CENE
+    relation: no_worse
+    margin: -0.01
+  - text: In classification CANE beats its variant without attention.
+    task: figure3
+    metric: micro_f1
+    better: CANE
+    than: CANE (w/o attention)
+  - {text: A text's attention moves with the neighbour that it is read against., figure: attention, finding: follows_neighbour}
+
+reasons:
+  - {method: MMB, text: "Not implemented: the paper gives no settings for it, and its release has no baseline code."}
