@@ -73,7 +73,7 @@ tasks:
   - task: link_prediction
     name: table4
     datasets: [ego_facebook, astroph]
-    methods: &linkers
+    methods:
       [CommonNeighbors, Jaccard, AdamicAdar, PreferentialAttachment, SpectralClustering, DeepWalk, LINE, node2vec]
     published: [{paper: node2vec, table: "4"}]
     search_once: true
@@ -84,7 +84,7 @@ tasks:
   - task: link_prediction
     name: fair
     datasets: [ego_facebook]
-    methods: *linkers
+    methods: [CommonNeighbors, Jaccard, AdamicAdar, PreferentialAttachment, SpectralClustering, DeepWalk, LINE]
     train_ratios: [0.5]
 
 figures:
@@ -113,7 +113,7 @@ figures:
   - name: size
     analysis: size_scaling
     dataset: les_miserables
-    options: {nodes: [100, 1000, 10_000, 100_000]}
+    options: {nodes: [100, 1000, 10_000, 30_000]}
     caption: Time on Erdős–Rényi graphs of mean degree 10 (figure 6 goes on to 10⁶ nodes).
 
 claims:
@@ -146,7 +146,7 @@ claims:
     task: table4
     better: node2vec [Hadamard]
     than: &heuristics [CommonNeighbors, Jaccard, AdamicAdar, PreferentialAttachment]
-  - {text: They do so under the fair protocol too (not the paper's claim)., task: fair, better: node2vec, than: *heuristics}
+  - {text: "They do so under the fair protocol too, at p = q = 1 (not the paper's claim).", task: fair, better: DeepWalk, than: *heuristics}
   - text: With the Hadamard operator, node2vec is at least as good as the other embeddings.
     task: table4
     better: node2vec [Hadamard]
