@@ -1,23 +1,38 @@
 title: Demo
 summary: >-
   Every method on small graphs that need no download: Zachary's karate club, Les Misérables, and a
-  synthetic citation graph with planted topics and made-up text. The graphs are too small to rank
-  the methods by; the page shows what a study reports.
+  synthetic citation graph with planted topics and made-up text. They are too small to rank the
+  methods by; the page shows what a study reports.
 
-datasets: [karate, les_miserables, synthetic_citations]
+datasets: [synthetic_citations, karate, les_miserables]
 
 methods:
-  deepwalk: {dim: 32, walks: 20}
-  node2vec: {dim: 32, q: 0.5}
-  node2vec+neu: {dim: 32, q: 0.5}
+  deepwalk: {dim: 32, walks: 10, length: 80}
+  node2vec: {dim: 32}
+  node2vec+neu: {dim: 32}
+  line: {dim: 32, samples: 500000}
+  sns: {dim: 32}
+  cane: {dim: 32}
+  cene: {dim: 32}
+  naive: {dim: 32}
+  tadw: {dim: 16}
+  grarep: {dim: 24}
+  netmf: {dim: 16}
+  prone: {dim: 16}
+  gf: {dim: 16}
   spectral: {dim: 16}
   modularity: {dim: 16}
   edgecluster: {dim: 16}
+  eigenmap: {dim: 16}
+  isomap: {dim: 16}
+  mds: {dim: 16}
   DeepWalk in two dimensions: {method: deepwalk, dim: 2}
 
 tasks:
   - {task: classification, datasets: [synthetic_citations], without: [DeepWalk in two dimensions]}
-  - {task: link_prediction, datasets: [les_miserables], methods: [node2vec, adamic_adar]}
+  - {task: link_prediction, datasets: [les_miserables], methods: [node2vec, adamic_adar, degree, random]}
+  - {task: recommendation, datasets: [les_miserables], methods: [node2vec, adamic_adar, degree, random]}
+  - {task: visualization, datasets: [les_miserables]}
 
 figures:
   - name: karate

@@ -49,7 +49,10 @@ def test_the_demo_has_every_method_and_needs_no_download():
         ({"methods": {"deepwalk": {"dims": 8}}}, "methods.deepwalk: unknown key 'dims'; did you mean 'dim'?"),
         ({"methods": {"deepwalk": {"dim": 0}}}, "methods.deepwalk.dim: Input should be greater"),
         ({"tasks": ["clasification"]}, "did you mean 'classification'?"),
-        ({"tasks": [{"task": "classification", "split": 2}]}, "unknown key 'split'; did you mean 'splits'?"),
+        (
+            {"tasks": [{"task": "classification", "repeat": 2}]},
+            "unknown key 'repeat'; did you mean 'repeats'?",
+        ),
         ({"datasets": ["kararte"]}, "unknown data set 'kararte'; did you mean 'karate'?"),
         ({"datasets": ["../x"]}, "String should match pattern"),
         ({"methods": ["cane"]}, "needs node text"),

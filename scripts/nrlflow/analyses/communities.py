@@ -1,10 +1,11 @@
 """A small graph beside its two-dimensional vectors, both coloured by modularity communities."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from nrlflow.analyses._drawing import draw_edges, laid_out
 from nrlflow.analyses.analysis import Analysis, Finding
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError
@@ -20,7 +21,6 @@ SEPARABLE = 0.9
 
 def measure(inputs: Inputs, embeddings: Mapping[str, Embedding], options: Settings) -> "pd.DataFrame":
     import networkx as nx
-    import pandas as pd
 
     if [embedding.vectors.shape[1] for embedding in embeddings.values()] != [2]:
         raise InputError("The analysis communities takes one method, with dim: 2.")
@@ -29,19 +29,15 @@ def measure(inputs: Inputs, embeddings: Mapping[str, Embedding], options: Settin
     community = np.empty(len(graph), dtype=int)
     for number, members in enumerate(nx.community.greedy_modularity_communities(graph)):
         community[list(members)] = number
-    layout = np.array(list(nx.spring_layout(graph, seed=inputs.seed).values()))
-    table = pd.DataFrame(np.hstack([layout, embedding.vectors]), columns=["layout_x", "layout_y", "x", "y"])
-    neighbours = [" ".join(map(str, graph[node])) for node in graph]
-    return table.assign(id=embedding.ids, community=community, neighbour_rows=neighbours, method=method)
+    x, y = embedding.vectors.T
+    return laid_out(inputs.data.graph, inputs.seed).assign(x=x, y=y, community=community, method=method)
 
 
 def draw(figure: "Figure", table: "pd.DataFrame", options: Settings) -> None:
     figure.set_size_inches(9, 4)
     left, right = figure.subplots(1, 2)
     layout = table[["layout_x", "layout_y"]].to_numpy()
-    for row, neighbours in enumerate(table["neighbour_rows"]):
-        for other in (other for other in map(int, neighbours.split()) if other > row):
-            left.plot(*layout[[row, other]].T, color="#cccccc", lw=0.7, zorder=1)
+    draw_edges(left, table)
     for axes, points in ((left, layout), (right, table[["x", "y"]].to_numpy())):
         axes.scatter(
             *points.T, s=130, c=[f"C{number}" for number in table["community"]], edgecolors="white", zorder=2
@@ -53,7 +49,7 @@ def draw(figure: "Figure", table: "pd.DataFrame", options: Settings) -> None:
     right.set(title=table["method"].iloc[0], xlabel="first coordinate", ylabel="second coordinate")
 
 
-def judge(table: "pd.DataFrame", options: Any) -> dict[str, Finding]:
+def judge(table: "pd.DataFrame", options: Settings) -> dict[str, Finding]:
     from sklearn.svm import SVC
 
     points, community = table[["x", "y"]].to_numpy(), table["community"]

@@ -50,11 +50,11 @@ def pictures(results: Results) -> Iterator[Picture]:
             scores = _curves(results, entry)
             if len(scores):
                 draw = partial(plots.score_curves, scores=scores, x_label=entry.sweep)
+                if scores.groupby(plots.PANEL)["x"].nunique().max() == 1:
+                    draw = partial(plots.score_dots, scores=scores)
                 yield Picture(entry.name, "figures", entry.caption, draw)
             elif not any(results.held_back.values()):
-                raise InputError(
-                    f"figures.{entry.name} selects no scores; check its task, methods and metric."
-                )
+                raise InputError(f"figures.{entry.name} selects no scores; check its task and methods.")
         elif entry.name in results.manifest["analyses"]:
             yield Picture(entry.name, "figures", entry.caption, partial(_draw_analysis, results, entry.name))
 

@@ -27,6 +27,7 @@ COLOURS = [
 MARKERS = "os^Dv<>"
 VERDICT_COLOURS = {"reproduced": "#009e73", "above": "#0072b2", "below": "#d55e00"}
 FEWEST_RATIOS_FOR_CURVES = 4
+PANEL = ["dataset", "name", "negatives", "metric"]
 
 
 def panels(
@@ -104,7 +105,7 @@ def _published_dots(figure: Figure, cells: pd.DataFrame) -> None:
 def score_curves(figure: Figure, scores: pd.DataFrame, x_label: str | None) -> None:
     """Lines named `line` over the column `x`, which is the training share unless `x_label` names it."""
     lines = list(scores["line"].unique())
-    groups = scores.groupby(["dataset", "name", "negatives", "metric"], sort=False)
+    groups = scores.groupby(PANEL, sort=False)
     key = {}
     for axes, ((dataset, name, negatives, metric), rows) in zip(
         panels(figure, len(groups)), groups, strict=True
@@ -129,6 +130,19 @@ def score_curves(figure: Figure, scores: pd.DataFrame, x_label: str | None) -> N
             axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
             axes.xaxis.set_minor_locator(NullLocator())
     figure.legend([key[line] for line in lines], lines, loc="outside right upper")
+
+
+def score_dots(figure: Figure, scores: pd.DataFrame) -> None:
+    """For scores at a single training share, where there is no curve to draw."""
+    lines, groups = list(scores["line"].unique()), scores.groupby(PANEL, sort=False)
+    grid = panels(figure, len(groups), height=0.2 * len(lines) + 1, sharey=True)
+    for axes, ((dataset, _, negatives, metric), rows) in zip(grid, groups, strict=True):
+        axes.errorbar(rows["mean"], rows["line"].map(lines.index), xerr=rows["sd"], fmt="o", ms=4)
+        title = [dataset, percent(rows["train_ratio"].iloc[0]), plain(negatives)]
+        axes.set(
+            title=", ".join(filter(None, title)), xlabel=metric_name(metric), ylim=(len(lines) - 0.5, -0.5)
+        )
+        axes.set_yticks(range(len(lines)), lines, parse_math=False)
 
 
 def degree_distribution(figure: Figure, degrees: np.ndarray) -> None:
