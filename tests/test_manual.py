@@ -23,7 +23,8 @@ def follow(page, folder, monkeypatch):
         else:
             program, *arguments = shlex.split(code, comments=True)
             assert program == "nrlflow"
-            start = f"import sys; sys.path.insert(0, {str(ROOT / 'scripts')!r}); import nrlflow.cli as c; c.main()"
+            monkeypatch.setenv("PYTHONPATH", str(ROOT / "scripts"))
+            start = "from nrlflow.cli import main; main()"
             subprocess.run([sys.executable, "-c", start, *arguments], check=True)
 
 

@@ -96,8 +96,8 @@ def _overview(results: Results, dataset: str) -> Iterator[Picture]:
     yield Picture(f"degrees-{dataset}", f"degrees:{dataset}", "Degrees, with direction ignored.", degrees)
     if ranked := rankings(results, dataset):
         caption = (
-            "Mean scores on the same splits, averaged over the training shares. A bar is the paired 95% interval "
-            "of the difference from the best: one that reaches the best is a tie."
+            "Mean scores on the same splits, averaged over the training shares. A bar is the paired 95% "
+            "interval of the difference from the best: one that reaches the best is a tie."
         )
         draw = partial(plots.comparison, rankings=ranked)
         yield Picture(f"comparison-{dataset}", f"comparison:{dataset}", caption, draw)

@@ -9,6 +9,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from numba.core import event
+
 from nrlflow.errors import InputError
 from nrlflow.files import atomic
 from nrlflow.progress import log
@@ -56,11 +58,14 @@ def run_step(order: Mapping[str, Any], output: str, threads: int, mirror: str | 
     with use_threads(threads), atomic(output) as folder:
         folder.mkdir()
         started, cpu_started = time.perf_counter(), time.process_time()
-        step.run(Order(order["spec"], inputs, folder, mirror))
+        # Compiling falls on whichever job comes first, and is no cost of its method.
+        compiling = event.TimingListener()
+        with event.install_listener("numba:compiler_lock", compiling):
+            step.run(Order(order["spec"], inputs, folder, mirror))
         record = {
             **order,
             "threads": threads,
-            "seconds": time.perf_counter() - started,
+            "seconds": time.perf_counter() - started - (compiling.duration if compiling.done else 0),
             "cpu_seconds": time.process_time() - cpu_started,
             "peak_mb": _peak_mb(),
         }
