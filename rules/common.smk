@@ -21,6 +21,18 @@ for target in (workflow.dag_settings and workflow.dag_settings.targets) or flow.
         if name in flow.studies:
             checked(flow.plan, name)
 
+workflow.group_settings.group_components = flow.group_sizes() | dict(workflow.group_settings.group_components)
+
+
+# These stay on a cluster's submit host: compute nodes may have no internet, and the rest is trivial.
+localrules:
+    download,
+    tables,
+    reproduction,
+    embeddings,
+    figures,
+    page,
+
 
 onstart:
     if (
@@ -53,12 +65,20 @@ def job_order(wildcards):
     return flow.job(wildcards.key).order()
 
 
-def job_threads(wildcards):
-    return flow.job(wildcards.key).threads
+def job_group(wildcards):
+    return flow.job(wildcards.key).group
+
+
+def job_threads(wildcards, attempt):
+    return flow.job(wildcards.key).resources.threads(attempt)
 
 
 def job_memory(wildcards, attempt):
-    return flow.job(wildcards.key).mem_mb * attempt
+    return flow.job(wildcards.key).resources.mem_mb(attempt)
+
+
+def job_minutes(wildcards, threads, attempt):
+    return flow.job(wildcards.key).resources.minutes(threads, attempt)
 
 
 def study_inputs(wildcards):
@@ -69,8 +89,16 @@ def study_order(step):
     return lambda wildcards: flow.publication(wildcards.study).order(step)
 
 
-def study_memory(wildcards, attempt):
-    return max(1000, *(job.mem_mb for job in flow.plan(wildcards.study).graphs())) * attempt
+def study_memory(step):
+    return lambda wildcards, attempt: flow.publication(wildcards.study).resources(step).mem_mb(attempt)
+
+
+def answer_threads(wildcards, attempt):
+    return flow.publication(wildcards.study).resources("answers").threads(attempt)
+
+
+def answer_minutes(wildcards, threads, attempt):
+    return flow.publication(wildcards.study).resources("answers").minutes(threads, attempt)
 
 
 def page_inputs(wildcards):

@@ -8,11 +8,14 @@ rule download:
         "results/logs/download/{key}.log",
     benchmark:
         "results/benchmarks/download/{key}.tsv"
+    group:
+        job_group
     conda:
         "../envs/nrlflow.yaml"
     threads: job_threads
     resources:
         mem_mb=job_memory,
+        runtime=job_minutes,
     params:
         order=job_order,
     message:

@@ -7,6 +7,15 @@ use rule download as walks with:
         "results/benchmarks/walks/{key}.tsv"
 
 
+use rule download as huge_walks with:
+    output:
+        temp(directory("results/cache/huge_walks/{key}")),
+    log:
+        "results/logs/huge_walks/{key}.log",
+    benchmark:
+        "results/benchmarks/huge_walks/{key}.tsv"
+
+
 use rule download as proximity with:
     output:
         directory("results/cache/proximity/{key}"),

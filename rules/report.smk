@@ -12,7 +12,7 @@ rule tables:
         "../envs/nrlflow.yaml"
     threads: 1
     resources:
-        mem_mb=study_memory,
+        mem_mb=study_memory("tables"),
     params:
         order=study_order("tables"),
     message:
@@ -50,7 +50,10 @@ use rule tables as answers with:
         "results/logs/answers/{study}.log",
     benchmark:
         "results/benchmarks/answers/{study}.tsv"
-    threads: 8
+    threads: answer_threads
+    resources:
+        mem_mb=study_memory("answers"),
+        runtime=answer_minutes,
     params:
         order=study_order("answers"),
 

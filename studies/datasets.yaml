@@ -266,6 +266,67 @@ flights:
       checksum: sha256:903c7169e6d558eefb95295fe2947ec8503135fbb855ea5c737cf4a90ea603ad
       urls: ["https://raw.githubusercontent.com/vega/vega-datasets/4ddef6441f0f6f9c119a571ef8fa0fe37facb65e/data/airports.csv"]
 
+wiki:
+  title: Wiki
+  credit: Wikipedia pages as in TADW (Yang et al., IJCAI 2015); features from Zhang, Liu, Li and Wu (IJCAI 2019).
+  terms: From albertyang33/TADW (MIT licence) and karenlatong/AGC-master, which states none.
+  nodes: 2405
+  arcs: 16523
+  directed: true
+  files:
+    edges:
+      path: wiki/graph.txt
+      checksum: sha256:3cdeb169eebca7bc59393da5b3aa030a3ccb7447379d10897df39fed7dde603a
+      urls: ["https://raw.githubusercontent.com/albertyang33/TADW/fa0abeb59a7bae15f502773215f2faa3b56524d2/wiki/graph.txt"]
+    labels:
+      path: wiki/group.txt
+      checksum: sha256:783708cb88bc7b785355a8cdefe9cdd94ad00171dda7d11328849b1a56d99f9e
+      urls: ["https://raw.githubusercontent.com/albertyang33/TADW/fa0abeb59a7bae15f502773215f2faa3b56524d2/wiki/group.txt"]
+    feature_mat:
+      path: wiki/wiki.mat
+      checksum: sha256:1b59b0b19cbf398bbc5c1c940f3c262300bcd56dae04890094666f9d220533b3
+      urls: ["https://raw.githubusercontent.com/karenlatong/AGC-master/7425be3b6b9cc2b0adaf65b184f3cbb9beb1af7b/wiki.mat"]
+
+deezer_hu:
+  title: Deezer Hungary
+  credit: Rozemberczki et al. (GEMSEC); the labels are the genres that users liked.
+  terms: From benedekrozemberczki/datasets, whose MIT licence need not cover the data.
+  nodes: 47538
+  arcs: 445774
+  files:
+    edge_csv:
+      path: deezer_hu/HU_edges.csv
+      checksum: sha256:4f89a0cba9d89d25d4fe97403097731a0fc909e9fcf03c8b9d9c0ddeb5b4c6c1
+      urls: ["https://raw.githubusercontent.com/benedekrozemberczki/datasets/b9870cfefbd762200c2269f4c8d61b2d4c86813a/deezer/HU/HU_edges.csv"]
+    label_json:
+      path: deezer_hu/HU_genres.json
+      checksum: sha256:194f2830de93939dc018c0a3c8c0f2a546b2ec584f1134cd2fbba19dbb74738c
+      urls: ["https://raw.githubusercontent.com/benedekrozemberczki/datasets/b9870cfefbd762200c2269f4c8d61b2d4c86813a/deezer/HU/HU_genres.json"]
+
+dblp_citation:
+  title: DBLP citations
+  credit: Pan et al. (TriDNR, IJCAI 2016), repacked by Chengbin Hou.
+  terms: From houchengbin/NetEmb-Datasets, whose MIT licence need not cover the data.
+  nodes: 60744
+  arcs: 105781
+  files:
+    tridnr_zip:
+      path: dblp_citation/dblp.zip
+      checksum: sha256:9e793c04dd7676f0c2fd38864209b724e1c47fa4f7b81d63101a954970bf1736
+      urls: ["https://raw.githubusercontent.com/houchengbin/NetEmb-Datasets/b53d52f2a2b444565cf246e2c74ce169574d249b/dblp.zip"]
+
+movielens:
+  title: MovieLens
+  credit: GroupLens, ml-latest-small of October 2016 (Harper and Konstan, 2015).
+  terms: For research, with acknowledgement; no commercial use without GroupLens's permission.
+  nodes: 9737
+  arcs: 200008
+  files:
+    ratings:
+      path: movielens/ratings.csv
+      checksum: sha256:b4239649fbf90ebf405c56c3ae1d929d9e7c86fc1a3a80cbef1c884df593ef73
+      urls: ["https://raw.githubusercontent.com/lenskit/lkpy/3bd1c175d6dae4e30da906e4f986797f214d1fe8/data/ml-latest-small/ratings.csv"]
+
 flickr:
   title: Flickr
   credit: Lei Tang and Huan Liu (KDD 2009).

@@ -52,6 +52,7 @@ def embed(
     recipe, how = find_method(method), _Run.parse({"seed": seed, "threads": threads}, "embed")
     settings = recipe.params.parse(params, method)
     data = read_dataset(graph, labels, features, text)
+    settings = recipe.sized(settings, data.size)
     run.check(method, Need(recipe, settings), data)
     with use_threads(how.threads):
         return run.embed(recipe, data, settings, how.seed)

@@ -9,6 +9,8 @@ import numpy as np
 from nrlflow.errors import InputError
 from nrlflow.files import load_arrays, save_arrays
 
+PARTS = "parts"  # in `state`: for each column, the name of the embedding that it came from
+
 
 @dataclass(eq=False)
 class Embedding:

@@ -13,6 +13,8 @@ from nrlflow.settings import Settings
 
 Use = Literal["weights", "direction", "features", "text"]
 
+BYTES_PER_WORK = 4e7
+
 
 @dataclass(frozen=True)
 class Inputs:
@@ -36,12 +38,20 @@ class Need(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """`memory` estimates the peak in bytes, without the interpreter and the data set."""
+    """`memory` estimates the peak in bytes, without the interpreter and the data set.
+
+    `work` is a rough count of what it does, in units that take one core about a second. It is needed
+    only where time does not follow from memory.
+    """
 
     params: type[Settings]
     memory: Callable[[Size, Any], float]
+    work: Callable[[Size, Any], float] | None = None
     needs: Callable[[Any], Mapping[str, Need]] = lambda params: {}
     seeded: bool = True
+
+    def work_for(self, size: Size, params: Settings) -> float:
+        return self.work(size, params) if self.work else self.memory(size, params) / BYTES_PER_WORK
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +73,7 @@ class Method(Recipe):
 
     A data set must have at least one of the inputs in `requires`. `score_pairs` is the model's own
     score for node pairs (m × 2), if it has one. `extend` gives vectors to the new nodes of a grown
-    graph without retraining.
+    graph without retraining. `sized` fills in the parameters whose defaults depend on the graph's size.
     """
 
     fit: Callable[[Inputs, Any], Embedding]
@@ -72,7 +82,19 @@ class Method(Recipe):
     requires: tuple[Literal["features", "text"], ...] = ()
     score_pairs: Callable[[Embedding, Dataset, np.ndarray], np.ndarray] | None = None
     extend: Callable[[Embedding, Inputs, Any], Embedding] | None = None
+    sized: Callable[[Any, Size], Any] = lambda params, size: params
+    chooses: "Choosing | None" = None
 
     @property
     def module(self) -> str:
         return self.fit.__module__
+
+
+class Choosing(NamedTuple):
+    """For a method whose vectors are chosen with all labels or edges, and so must never be scored.
+
+    Tasks get `chooser(embedding)` of the method `candidates` instead, which takes the same parameters.
+    """
+
+    candidates: Method
+    chooser: Callable[[Embedding], Any]

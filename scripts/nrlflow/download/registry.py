@@ -10,23 +10,17 @@ from nrlflow.home import STUDIES, read_yaml
 from nrlflow.settings import Settings
 
 Layout = Literal[
-    "mat", "npz", "mtx", "edges", "routes",
-    "labels", "label_lines", "communities", "airports", "feature_lines", "text_lines",
+    "mat", "npz", "mtx", "edges", "edge_csv", "routes", "ratings", "tridnr_zip",
+    "labels", "label_lines", "label_json", "communities", "airports",
+    "feature_lines", "feature_mat", "text_lines",
 ]  # fmt: skip
 HOLDERS = {
-    "labels": {
-        "mat",
-        "npz",
-        "labels",
-        "label_lines",
-        "communities",
-        "airports",
-        "karate",
-        "synthetic_citations",
-    },
-    "features": {"npz", "feature_lines"},
-    "text": {"text_lines", "synthetic_citations"},
-}
+    "graph": {"mat", "npz", "mtx", "edges", "edge_csv", "routes", "ratings", "tridnr_zip"},
+    "labels": {"mat", "npz", "tridnr_zip", "labels", "label_lines", "label_json", "communities", "airports",
+               "karate", "synthetic_citations"},
+    "features": {"npz", "feature_lines", "feature_mat"},
+    "text": {"tridnr_zip", "text_lines", "synthetic_citations"},
+}  # fmt: skip
 
 
 class Registered(Settings):
@@ -44,14 +38,14 @@ class Registered(Settings):
 
     @model_validator(mode="after")
     def _has_a_graph(self) -> Self:
-        if not self.generator and not self.files.keys() & {"mat", "npz", "mtx", "edges", "routes"}:
+        if not self.generator and not self.files.keys() & HOLDERS["graph"]:
             raise ValueError("files needs the graph, as one of mat, npz, mtx or edges")
         return self
 
     def contents(self) -> frozenset[str]:
         """Which of labels, features and text the data set has."""
         parts = {*self.files, self.generator}
-        return frozenset(kind for kind, holders in HOLDERS.items() if parts & holders)
+        return frozenset(kind for kind, holders in HOLDERS.items() if parts & holders) - {"graph"}
 
 
 @cache

@@ -3,13 +3,14 @@
 Yang, Sun, Liu and Tu, Fast network embedding enhancement via high order proximity approximation, 2017.
 """
 
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import NonNegativeFloat, NonNegativeInt, create_model
 from scipy import sparse
 
-from nrlflow.embedding import Embedding
+from nrlflow.embedding import PARTS, Embedding
 from nrlflow.errors import InputError
 from nrlflow.graph.graph import Graph
 from nrlflow.progress import Progress
@@ -75,7 +76,9 @@ def _adjacency_in_order(graph: Graph, ids: np.ndarray) -> sparse.csr_array:
 
 
 def fit(inputs: Inputs, params: Params) -> Embedding:
-    return enhance(inputs.made["base"], inputs.data.graph, params)
+    base = inputs.made["base"]
+    columns = {name: value for name, value in base.state.items() if name == PARTS}
+    return replace(enhance(base, inputs.data.graph, params), state=columns)
 
 
 def after(base: Method) -> Method:
@@ -92,11 +95,13 @@ def after(base: Method) -> Method:
         params=create_model("Params", __base__=both),
         fit=fit,
         needs=lambda params: {"base": base_need(params)},
-        # LINE's two orders make a vector twice as long as its dim.
-        memory=lambda size, params: 4 * 4 * size.nodes * 2 * params.dim + 30 * size.arcs,
+        memory=lambda size, params: 24 * size.nodes * params.dim + 30 * size.arcs,
+        work=lambda size, params: 1e-9 * params.rounds * params.dim * (size.arcs + 10 * size.nodes),
         seeded=base.seeded,
         uses=tuple(dict.fromkeys(uses)),
         requires=base.requires,
+        sized=base.sized,
+        chooses=base.chooses and base.chooses._replace(candidates=after(base.chooses.candidates)),
         citation=f"{base.citation}; Yang, Sun, Liu and Tu, Fast network embedding enhancement via high order "
         "proximity approximation, IJCAI 2017",
     )

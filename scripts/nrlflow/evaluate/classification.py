@@ -1,6 +1,7 @@
 """Node classification, by the papers' rules or the fair ones."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.special import expit
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError, TooLargeError
 from nrlflow.evaluate import learners
+from nrlflow.evaluate.chooser import Chooser
 from nrlflow.evaluate.control_vectors import degree_vectors, random_vectors
 from nrlflow.evaluate.learners import Learner, Scaling
 from nrlflow.evaluate.linear import Loss
@@ -25,7 +27,10 @@ MOST_SCORES = 300_000_000
 
 
 class Protocol(Settings):
-    """The defaults are the fair protocol. `top_k` tells the classifier how many labels a node has."""
+    """The defaults are the fair protocol. `top_k` tells the classifier how many labels a node has.
+
+    With `also_top_k`, each fitted classifier is scored by that rule too.
+    """
 
     train_ratios: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field(default=(0.1, 0.5), min_length=1)
     repeats: PositiveInt = 10
@@ -34,6 +39,7 @@ class Protocol(Settings):
     bias: bool = True
     scaling: Scaling = "direction_and_length"
     rule: Literal["fair", "top_k"] = "fair"
+    also_top_k: bool = False
     reserve: float = Field(default=0.1, ge=0, lt=1)
 
 
@@ -61,7 +67,7 @@ CONTROLS: dict[str, Callable[[Dataset, Protocol, int], Learner]] = {
 }
 
 
-def score(data: Dataset, subject: Embedding | str, protocol: Protocol, seed: int) -> list[Score]:
+def score(data: Dataset, subject: Embedding | Chooser | str, protocol: Protocol, seed: int) -> list[Score]:
     """Score an embedding, or the control of that name, on each split at each ratio."""
     labels, learner = labels_of(data), learner_for(data, subject, protocol, seed)
     jobs = [(ratio, split) for ratio in protocol.train_ratios for split in range(protocol.repeats)]
@@ -69,17 +75,22 @@ def score(data: Dataset, subject: Embedding | str, protocol: Protocol, seed: int
 
     def run(job: tuple[float, int]) -> list[Score]:
         ratio, split = job
-        test, chosen = predict_split(labels, learner, protocol, ratio, split, seed)
-        measured = metrics(labels.members[test].toarray(), chosen, protocol)
-        if _single_label(labels):
-            measured["accuracy"] = measured["micro_f1"]
+        train, test = _split(labels, protocol, ratio, split, seed)
+        chosen, scores = _predict(labels, learner, protocol.rule, train, test)
+        truth, rows = labels.members[test].toarray(), []
+        measured = {"": metrics(truth, chosen, protocol)}
+        if protocol.also_top_k:
+            measured["top_k"] = metrics(truth, _top(scores, truth.sum(axis=1)), Protocol(rule="top_k"))
+        for rule, values in measured.items():
+            values |= {"accuracy": values["micro_f1"]} if _single_label(labels) else {}
+            rows += [Score(metric, ratio, split, value, rule) for metric, value in values.items()]
         progress.advance(ratio)
-        return [Score(metric, ratio, split, value) for metric, value in measured.items()]
+        return rows
 
     return [row for rows in parallel_map(run, jobs) for row in rows]
 
 
-def validate(data: Dataset, embedding: Embedding, protocol: Protocol, seed: int) -> float:
+def validate(data: Dataset, embedding: Embedding | Chooser, protocol: Protocol, seed: int) -> float:
     """The mean of Micro- and Macro-F1 by cross-validation within the reserved, never tested, nodes."""
     labels = labels_of(data)
     reserved = reserved_nodes(labels.labelled(), protocol.reserve, seed)
@@ -97,7 +108,9 @@ def validate(data: Dataset, embedding: Embedding, protocol: Protocol, seed: int)
     return float(np.mean(list(metrics(truth, np.vstack(chosen), protocol).values())))
 
 
-def predict_labels(data: Dataset, subject: Embedding | str, nodes: np.ndarray, seed: int) -> Prediction:
+def predict_labels(
+    data: Dataset, subject: Embedding | Chooser | str, nodes: np.ndarray, seed: int
+) -> Prediction:
     """Label the rows `nodes` by the fair protocol, from all labelled nodes."""
     labels = labels_of(data)
     train = np.random.default_rng(seed).permutation(labels.labelled())
@@ -109,9 +122,11 @@ def predict_labels(data: Dataset, subject: Embedding | str, nodes: np.ndarray, s
     return Prediction(chosen, confidence)
 
 
-def learner_for(data: Dataset, subject: Embedding | str, protocol: Protocol, seed: int) -> Learner:
+def learner_for(data: Dataset, subject: Embedding | Chooser | str, protocol: Protocol, seed: int) -> Learner:
     if isinstance(subject, str):
         return CONTROLS[subject](data, protocol, seed)
+    if isinstance(subject, Chooser):
+        return subject.learner(replace(data, labels=None))
     return _learner(subject.vectors, protocol)
 
 
@@ -119,10 +134,15 @@ def predict_split(
     labels: Labels, learner: Learner, protocol: Protocol, train_ratio: float, split: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The test nodes of one split, and the labels given to them as a boolean matrix."""
-    labelled = labels.labelled()
-    reserved = reserved_nodes(labelled, protocol.reserve, seed)
-    train, test = split_nodes(labelled, reserved, train_ratio, split, seed)
+    train, test = _split(labels, protocol, train_ratio, split, seed)
     return test, _predict(labels, learner, protocol.rule, train, test)[0]
+
+
+def _split(
+    labels: Labels, protocol: Protocol, ratio: float, split: int, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    labelled = labels.labelled()
+    return split_nodes(labelled, reserved_nodes(labelled, protocol.reserve, seed), ratio, split, seed)
 
 
 def metrics(truth: np.ndarray, chosen: np.ndarray, protocol: Protocol) -> dict[str, float]:

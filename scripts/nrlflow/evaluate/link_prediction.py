@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError
 from nrlflow.evaluate import heuristics, pair_scorers
+from nrlflow.evaluate.chooser import Chooser
 from nrlflow.evaluate.control_vectors import degree_vectors, random_vectors
 from nrlflow.evaluate.pair_scorers import Operator, ScorePairs, Scorer, Similarity, auc, fitted, similarity
 from nrlflow.evaluate.score import Score
@@ -87,7 +88,7 @@ CONTROLS: dict[str, Callable[[EdgeSplit, str, int], Scorer]] = {
 
 def score(
     split: EdgeSplit,
-    subject: Embedding | str,
+    subject: Embedding | Chooser | str,
     protocol: Protocol,
     seed: int,
     score_pairs: ScorePairs | None = None,
@@ -97,6 +98,10 @@ def score(
     for negatives in _usable_negatives(split, protocol):
         if isinstance(subject, str):
             values = {"": _test(split, negatives, CONTROLS[subject](split, negatives, seed))}
+        elif isinstance(subject, Chooser):
+            if split.params.kind != "fair":
+                raise InputError(f"The split {split.params.kind} holds out no pairs for auto to choose on.")
+            values = {"": _test(split, negatives, subject.pair_scorer(split.train, split.tuning, negatives))}
         else:
             own = pair_scorers.own_scorer(subject, split.train, score_pairs)
             values = {
@@ -110,7 +115,7 @@ def score(
 
 def validate(
     split: EdgeSplit,
-    embedding: Embedding,
+    embedding: Embedding | Chooser,
     protocol: Protocol,
     seed: int,
     score_pairs: ScorePairs | None = None,

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from nrlflow.embedding import Embedding
 from nrlflow.evaluate import ranking
+from nrlflow.evaluate.chooser import Chooser
 from nrlflow.evaluate.pair_scorers import ScorePairs, Similarity
 from nrlflow.evaluate.ranking import Best, Ranker
 from nrlflow.evaluate.score import Score
@@ -32,7 +33,7 @@ class Protocol(Splits):
 
 def score(
     split: EdgeSplit,
-    subject: Embedding | str,
+    subject: Embedding | Chooser | str,
     protocol: Protocol,
     seed: int,
     score_pairs: ScorePairs | None = None,
@@ -41,6 +42,8 @@ def score(
     graph = split.train.graph
     if isinstance(subject, str):
         ranker = CONTROLS[subject](split.train, seed)
+    elif isinstance(subject, Chooser):
+        ranker = subject.ranker(split.train, split.tuning, seed)
     else:
         scorer = choose_scorer(split, subject, protocol, seed, score_pairs)
         ranker = ranking.by_embedding(split.train, subject, scorer, score_pairs)
@@ -55,7 +58,7 @@ def score(
 
 def validate(
     split: EdgeSplit,
-    embedding: Embedding,
+    embedding: Embedding | Chooser,
     protocol: Protocol,
     seed: int,
     score_pairs: ScorePairs | None = None,

@@ -137,4 +137,11 @@ def _memory(size: Size, params: OrbitParams) -> float:
     return 24 * table.orbits_up_to(params.size) * size.nodes + (100 if params.size == 4 else 200) * size.arcs
 
 
-STAGE = Stage(rule="graphlets", params=OrbitParams, write=_write, read=np.load, memory=_memory, seeded=False)
+def _work(size: Size, params: OrbitParams) -> float:
+    """Hubs matter more than the size, so this is a guess from the mean degree."""
+    return 3e-8 * size.arcs * (size.arcs / size.nodes + 10) ** (params.size - 3)
+
+
+STAGE = Stage(
+    rule="graphlets", params=OrbitParams, write=_write, read=np.load, memory=_memory, work=_work, seeded=False
+)

@@ -11,7 +11,7 @@ import pandas as pd
 from nrlflow.analyses.analysis import Analysis
 from nrlflow.evaluate.score import Score
 from nrlflow.graph.dataset import Dataset
-from nrlflow.steps.order import CHOICE, DATA, EMBEDDING, MEASURED, RECORD, SCORES
+from nrlflow.steps.order import CHOICE, DATA, EMBEDDING, HUGE, MEASURED, RECORD, SCORES
 from nrlflow.study.schema import Selection, Study
 
 CELL = ["dataset", "method", "task", "protocol", "metric", "train_ratio"]
@@ -121,7 +121,10 @@ def select(frame: pd.DataFrame, selection: Selection) -> pd.DataFrame:
 
 
 def _cost(job: dict[str, Any]) -> dict[str, Any]:
-    records = {path: json.loads(Path(path, RECORD).read_text()) for path in job["training"]}
+    kept = (path for path in job["training"] if Path(path).parent.name != HUGE)
+    records = {path: json.loads(Path(path, RECORD).read_text()) for path in kept}
+    for record in list(records.values()):
+        records |= record["deleted_inputs"]
     choices = [json.loads(Path(path, CHOICE).read_text())["chosen"] for path in job["choices"]]
     settings = dict(job["params"])
     for key in choices[0] if choices else ():

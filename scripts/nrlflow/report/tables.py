@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from nrlflow.answers.export import write_table
+from nrlflow.cache import USED
 from nrlflow.files import atomic
 from nrlflow.report.claims import comparisons
 from nrlflow.report.compare import standings
@@ -110,6 +111,7 @@ def write(results: Results, folder: Path, scores_file: Path) -> None:
                     print(render(table), file=file)
         write_table(results.splits[[*CELL, "split", "value"]], scratch / "splits.csv")
         write_table(results.costs, scratch / "costs.csv")
+        (scratch / USED).write_text("\n".join(results.manifest["jobs"]) + "\n")
         if results.study.claims:
             paired = pd.concat([comparisons(results, claim) for claim in results.study.claims])
             write_table(paired, scratch / "comparisons.csv")

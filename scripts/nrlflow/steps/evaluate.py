@@ -33,5 +33,8 @@ def scorer(order: Order, function: str, folder: Path) -> Callable[[Any], Any]:
     data: Any = Dataset.load(folder / DATA)
     if spec["task"] in LINK_TASKS:
         data = EdgeSplit.load(data, folder / PAIRS)
-    own = {"score_pairs": find_method(spec["scorer"]).score_pairs} if spec["scorer"] else {}
+    method = find_method(spec["scorer"]) if spec["scorer"] else None
+    if method and (chooses := method.chooses):
+        return lambda subject: getattr(task, function)(data, chooses.chooser(subject), protocol, spec["seed"])
+    own = {"score_pairs": method.score_pairs} if method else {}
     return lambda subject: getattr(task, function)(data, subject, protocol, spec["seed"], **own)

@@ -5,11 +5,11 @@ from importlib import import_module
 from pathlib import Path
 
 from nrlflow.recipe import Inputs, Method, Need
-from nrlflow.steps.order import CHOICE, EMBEDDING, INTERMEDIATE, Order
+from nrlflow.steps.order import CACHE, CHOICE, EMBEDDING, INTERMEDIATE, Order
 from nrlflow.train.registry import find_method
 from nrlflow.train.run import check, fit
 
-CHECKPOINTS = Path("results/cache/checkpoints")
+CHECKPOINTS = Path(CACHE, "checkpoints")
 
 
 def run(order: Order) -> None:

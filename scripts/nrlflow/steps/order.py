@@ -9,6 +9,8 @@ from nrlflow.embedding import Embedding
 from nrlflow.graph.dataset import Dataset
 from nrlflow.recipe import Need, Stage
 
+CACHE = "results/cache"
+HUGE = "huge_walks"  # the rule whose results are deleted once they have been used
 RECORD = "job.json"
 DATA = "data.npz"
 AUDIT = "audit.json"

@@ -14,7 +14,7 @@ from numba.core import event
 from nrlflow.errors import InputError
 from nrlflow.files import atomic
 from nrlflow.progress import log
-from nrlflow.steps.order import RECORD, Order
+from nrlflow.steps.order import HUGE, RECORD, Order
 from nrlflow.threads import use_threads
 
 
@@ -41,6 +41,8 @@ def run_job(
         log.exception("unexpected failure")
         log.error("error: %r", error)
         return 1
+    with open(log_file, "a", encoding="utf-8") as file:
+        print(f"done; peak memory {_peak_mb():.0f} MB", file=file)
     return 0
 
 
@@ -68,6 +70,11 @@ def run_step(order: Mapping[str, Any], output: str, threads: int, mirror: str | 
             "seconds": time.perf_counter() - started - (compiling.duration if compiling.done else 0),
             "cpu_seconds": time.process_time() - cpu_started,
             "peak_mb": _peak_mb(),
+            "deleted_inputs": {
+                str(path): json.loads((path / RECORD).read_text())
+                for path in inputs.values()
+                if path.parent.name == HUGE
+            },
         }
         (folder / RECORD).write_text(json.dumps(record, indent=1))
 

@@ -1,7 +1,7 @@
-"""A warm process that short local jobs are forked from.
+"""A warm process that local jobs are forked from.
 
 Importing NumPy, SciPy and numba takes a job over a second, and a study has up to thousands of jobs that
-need less than that. Jobs on clusters or in conda environments, and large ones, start on their own.
+need less than that. Jobs on clusters or in conda environments start on their own.
 """
 
 import atexit
@@ -45,7 +45,7 @@ def start() -> None:
 
 def run(job: dict[str, Any]) -> int:
     """Run a job, forked if that is possible, and return its exit status."""
-    if ADDRESS not in os.environ or not job["order"]["short"]:
+    if ADDRESS not in os.environ:
         return _run_here(job)
     with Client(os.environ[ADDRESS]) as connection:
         connection.send(job)

@@ -11,6 +11,8 @@ from nrlflow.settings import Settings
 from nrlflow.study.schema import MethodEntry
 from nrlflow.train.registry import NEU, OWN, find_method, method_names
 
+CHOOSERS_PARTS = 10
+
 
 @dataclass(frozen=True)
 class Contender:
@@ -32,6 +34,16 @@ class Contender:
         search = {key: values for key, values in self.entry.search.items() if key not in special}
         return [self.method.params.parse(fixed | point, self.where) for point in _grid(search)]
 
+    def columns(self) -> int:
+        """The most that the vectors of this row can have."""
+        assert self.method
+        settings = (
+            params for dataset in ["", *self.entry.per_dataset] for params in self.candidates(dataset)
+        )
+        return max(getattr(params, "dim", 128) for params in settings) * (
+            CHOOSERS_PARTS if self.method.chooses else 1
+        )
+
 
 def contenders(entries: dict[str, MethodEntry], where: str) -> list[Contender]:
     found = []
@@ -41,6 +53,8 @@ def contenders(entries: dict[str, MethodEntry], where: str) -> list[Contender]:
         method = _method_or_control(name, place)
         if method is None and (entry.settings or entry.search or entry.sweep):
             raise InputError(f"{place}: the control {name} takes no settings.")
+        if method and method.chooses and entry.search:
+            raise InputError(f"{place}: {name} does its own search; give each setting one value.")
         for swept in _grid(entry.sweep):
             values = ", ".join(f"{key}={value}" for key, value in swept.items())
             label = f"{family} ({values})" if swept else family

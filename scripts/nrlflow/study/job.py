@@ -1,19 +1,14 @@
 """A unit of cached work, named by all that its result depends on."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from nrlflow.fingerprint import code_hash, digest
 from nrlflow.graph.dataset import Size
-
-CACHE = "results/cache"
-INTERPRETER_MB = 500
-BYTES_PER_ARC = 40
-NODES_PER_THREAD = 2500
-MOST_THREADS = 16
-MOST_NODES_OF_A_SHORT_JOB = 100_000
+from nrlflow.steps.order import CACHE
+from nrlflow.study.resources import Resources
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +16,7 @@ class Job:
     """The rule `rule` runs `nrlflow.steps.<step>` on `spec` and `inputs`, and gets the folder `path`.
 
     `code` names the modules that the step imports by name, which its own hash does not cover.
+    `memory` and `work` are as in a `Recipe`. Jobs of one `family` may fail together.
     `content` is the result's checksum, where that is known beforehand and so names it alone.
     """
 
@@ -32,6 +28,8 @@ class Job:
     code: Sequence[str] = ()
     size: Size = Size(0, 0)  # noqa: RUF009
     memory: float = 0
+    work: float = 0
+    family: str = ""
     alone: bool = False
     content: str = ""
 
@@ -46,27 +44,39 @@ class Job:
     def path(self) -> str:
         return f"{CACHE}/{self.rule}/{self.key}"
 
-    @property
-    def threads(self) -> int:
-        return MOST_THREADS if self.alone else min(max(self.size.nodes // NODES_PER_THREAD, 1), MOST_THREADS)
+    @cached_property
+    def resources(self) -> Resources:
+        return Resources(self.size, self.memory, self.work, self.alone)
 
     @property
-    def mem_mb(self) -> int:
-        return INTERPRETER_MB + round((BYTES_PER_ARC * self.size.arcs + self.memory) / 1e6)
+    def group(self) -> str | None:
+        """The cluster job that this one shares. Snakemake loses a whole group with any of its jobs."""
+        return f"{self._company}-{self._level}" if self._company else None
+
+    @property
+    def _company(self) -> str | None:
+        return digest(self.family, self.size) if self.family and self.resources.is_short else None
+
+    @cached_property
+    def _level(self) -> int:
+        """It rises wherever a path leaves a group, so that no path can return to one."""
+        steps = (
+            job._level + (not job._company or job._company != self._company) for job in self.inputs.values()
+        )
+        return max(steps, default=0)
 
     def order(self) -> dict[str, Any]:
         """All that the step is told."""
         inputs = {name: job.path for name, job in self.inputs.items()}
-        short = self.size.nodes <= MOST_NODES_OF_A_SHORT_JOB
-        return {"step": self.step, "title": self.title, "short": short, "spec": self.spec, "inputs": inputs}
+        return {"step": self.step, "title": self.title, "spec": self.spec, "inputs": inputs}
 
 
-def with_upstream(jobs: Sequence[Job]) -> Iterator[Job]:
-    """The jobs and all that they depend on, each once."""
+def with_upstream(jobs: Sequence[Job], wanted: Callable[[Job], bool] = lambda job: True) -> Iterator[Job]:
+    """The jobs and all that they depend on, each once. The search stops at those not `wanted`."""
     seen, pending = set(), list(jobs)
     while pending:
         job = pending.pop()
-        if job.key not in seen:
+        if job.key not in seen and wanted(job):
             seen.add(job.key)
             pending += job.inputs.values()
             yield job

@@ -5,16 +5,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from nrlflow.errors import InputError
+from nrlflow.evaluate.control_vectors import RANDOM_DIM
 from nrlflow.evaluate.tasks import LINK_TASKS, find_task
+from nrlflow.graph.dataset import Size
 from nrlflow.recipe import Method, Need, Stage
 from nrlflow.settings import Settings
+from nrlflow.steps.order import HUGE
 from nrlflow.study.contenders import Contender
 from nrlflow.study.job import Job
 from nrlflow.study.schema import TaskEntry
 from nrlflow.train.registry import name_of
 
 # Scoring holds a few copies of the vectors, in float32.
-SCORING_BYTES_PER_NUMBER = 16
+SCORING_BYTES_PER_NUMBER = 20
+MOST_KEPT_STEPS = 250_000_000  # of walks: a gigabyte
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,8 @@ class Task:
     def job(self, rule: str, title: str, data: Job, contender: Contender, seed: int, **parts: Any) -> Job:
         """A job that scores `contender`, with `parts` as its inputs and the rest of its spec."""
         inputs = {"data": data, **parts.pop("inputs")}
-        own_scorer = self.on_links and contender.method and contender.method.score_pairs
+        method = contender.method
+        own_scorer = method and (method.chooses or (self.on_links and method.score_pairs))
         spec = {
             "task": self.entry.task,
             "protocol": self.protocol.model_dump(mode="json"),
@@ -43,9 +48,19 @@ class Task:
             "seed": seed,
             **parts,
         }
-        memory = SCORING_BYTES_PER_NUMBER * data.size.nodes * contender.entry.settings.get("dim", 256)
-        code = [find_task(self.entry.task).__name__]
-        return Job(rule, rule, f"{title} on {data.title}", spec, inputs, code, data.size, memory)
+        numbers = data.size.nodes * (contender.columns() if method else RANDOM_DIM)
+        code = [find_task(self.entry.task).__name__, *([method.module] if method and own_scorer else [])]
+        cost = SCORING_BYTES_PER_NUMBER * numbers, self._work(numbers, data.size)
+        family = contender.name if method else "controls"
+        return Job(rule, rule, f"{title} on {data.title}", spec, inputs, code, data.size, *cost, family)
+
+    def _work(self, numbers: int, size: Size) -> float:
+        protocol = self.protocol
+        if self.on_links:
+            return len(protocol.splits()) * (0.3 + 1e-7 * numbers + 1e-6 * size.arcs)
+        return float(
+            numbers * sum(protocol.train_ratios) * protocol.repeats * (1e-6 if protocol.C == "auto" else 1e-7)
+        )
 
 
 def made(needs: Sequence[Need], data: Job, seed: int, choice: Job | None = None) -> Job:
@@ -60,6 +75,8 @@ def made(needs: Sequence[Need], data: Job, seed: int, choice: Job | None = None)
     inputs = {name: made([wanted[name] for wanted in earlier], data, seed, choice) for name in earlier[0]}
     if isinstance(recipe, Stage):
         rule, name = str(recipe.rule), recipe.module
+        if rule == "walks" and data.size.nodes * params.walks * params.length > MOST_KEPT_STEPS:  # type: ignore[attr-defined]
+            rule = HUGE
     else:
         rule, name = "train", name_of(needs[0])
     spec = {
@@ -69,7 +86,9 @@ def made(needs: Sequence[Need], data: Job, seed: int, choice: Job | None = None)
     }
     title = f"{name.removeprefix('nrlflow.')} on {data.title}"
     memory = max(recipe.memory(data.size, need.params) for need in needs)
-    return Job(rule, "make", title, spec, with_data(data, inputs, choice), [recipe.module], data.size, memory)
+    work = max(recipe.work_for(data.size, need.params) for need in needs)
+    inputs = with_data(data, inputs, choice)
+    return Job(rule, "make", title, spec, inputs, [recipe.module], data.size, memory, work, name)
 
 
 def with_data(data: Job, needs: Mapping[str, Job], choice: Job | None = None) -> dict[str, Job]:
@@ -77,9 +96,11 @@ def with_data(data: Job, needs: Mapping[str, Job], choice: Job | None = None) ->
     return inputs | {"choice": choice} if choice else inputs
 
 
-def embedding(contender: Contender, dataset: str, data: Job, seed: int, task: Task | None) -> Job:
+def embedding(
+    contender: Contender, dataset: str, data: Job, seed: int, task: Task | None, scored: bool = False
+) -> Job:
     """Vectors for the whole graph. A search is settled on the validation data of `task`."""
-    needs = _candidates(contender, dataset)
+    needs = _candidates(contender, dataset, data, scored)
     if len(needs) == 1:
         return made(needs, data, seed)
     if task is None:
@@ -97,26 +118,28 @@ def scores(contender: Contender, dataset: str, data: Job, seed: int, task: Task)
         for number, params in enumerate(task.protocol.splits()):
             inputs[f"split:{number}"] = split = _split(data, params, seed)
             if contender.method:
-                needs = _candidates(contender, dataset)
+                needs = _candidates(contender, dataset, data, scored=True)
                 searched = task.middle_split if task.entry.search_once else params
                 choice = _link_choice(contender, needs, data, seed, task, searched) if needs[1:] else None
                 inputs[f"embedding:{number}"] = made(needs, split, seed, choice)
     elif contender.method:
-        inputs["embedding:0"] = embedding(contender, dataset, data, seed, task)
+        inputs["embedding:0"] = embedding(contender, dataset, data, seed, task, scored=True)
     title = f"{task.entry.task} by {contender.name}"
     return task.job("evaluate", title, data, contender, seed, inputs=inputs)
 
 
-def _candidates(contender: Contender, dataset: str) -> list[Need]:
+def _candidates(contender: Contender, dataset: str, data: Job, scored: bool) -> list[Need]:
     method = contender.method
     assert isinstance(method, Method)
-    return [Need(method, params) for params in contender.candidates(dataset)]
+    recipe = method.chooses.candidates if scored and method.chooses else method
+    return [Need(recipe, method.sized(params, data.size)) for params in contender.candidates(dataset)]
 
 
 def _split(data: Job, params: Settings, seed: int) -> Job:
     spec = {"params": params.model_dump(mode="json"), "seed": seed}
     title = f"a split of {data.title}"
-    return Job("split", "split", title, spec, {"data": data}, size=data.size, memory=100 * data.size.arcs)
+    arcs = data.size.arcs
+    return Job("split", "split", title, spec, {"data": data}, (), data.size, 60 * arcs, 2e-6 * arcs, "splits")
 
 
 def _link_choice(

@@ -106,7 +106,10 @@ class Plan:
         spec["methods"] = [contender.label for contender in shown]
         title = f"{figure.analysis} on {data.title}"
         memory = 1e9 + 4000 * data.size.nodes
-        return Job("analyse", "analyse", title, spec, inputs, [module], data.size, memory, analysis.timed)
+        work = 30 + data.size.nodes / 100
+        return Job(
+            "analyse", "analyse", title, spec, inputs, [module], data.size, memory, work, alone=analysis.timed
+        )
 
     def _select(self, names: list[str] | None) -> list[Contender]:
         if names is None:

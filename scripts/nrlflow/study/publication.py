@@ -8,13 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from nrlflow.fingerprint import PACKAGE, code_hash, digest
+from nrlflow.graph.dataset import Size
 from nrlflow.published import published_cells
+from nrlflow.steps.order import HUGE
 from nrlflow.steps.run import publish
 from nrlflow.study.contenders import Contender
 from nrlflow.study.job import Job, with_upstream
+from nrlflow.study.jobs import SCORING_BYTES_PER_NUMBER
 from nrlflow.study.plan import Plan
+from nrlflow.study.resources import Resources
+from nrlflow.train.run import LEAN_METHODS
 
-TRAINING_RULES = ("walks", "proximity", "graphlets", "text", "train", "choose")
+PLOTTING_BYTES = 2e8
+TRAINING_RULES = ("walks", HUGE, "proximity", "graphlets", "text", "train", "choose")
 # By the module of `nrlflow.report` that writes them. The page comes last.
 OUTPUTS = {
     "tables": ("tables", "scores.csv"),
@@ -38,13 +44,20 @@ class Publication:
     def paths(self, *steps: str) -> list[str]:
         return [f"results/{self.plan.name}/{name}" for step in steps for name in OUTPUTS[step]]
 
+    def resources(self, step: str) -> Resources:
+        """A step holds one graph at a time, and the answers one method's vectors too."""
+        size = max((job.size for job in self.plan.graphs()), default=Size(0, 0))
+        answered = [each for each in self.plan.contenders if each.method and step == "answers"]
+        numbers = size.nodes * max((each.columns() for each in answered), default=0)
+        return Resources(size, PLOTTING_BYTES + SCORING_BYTES_PER_NUMBER * numbers, size.nodes / 500)
+
     def order(self, step: str) -> dict[str, Any]:
         """Snakemake runs the step again when any of this changes."""
         module = f"nrlflow.report.{step}"
         templates = [path.read_text("utf-8") for path in sorted((PACKAGE / "report/templates").iterdir())]
         code = digest(code_hash(module), templates, published_cells() if self.plan.study.is_paper else None)
         title = f"{step} of {self.plan.name}"
-        return {"title": title, "short": True, "module": module, "code": code, "manifest": self.manifest}
+        return {"title": title, "module": module, "code": code, "manifest": self.manifest}
 
     def write_incomplete(self) -> None:
         """Snakemake makes nothing that follows a failed job, so the outputs are written here, marked."""
@@ -78,6 +91,7 @@ class Publication:
                 for name, job in plan.analyses.items()
                 if not self._lost(job)
             },
+            "jobs": sorted(job.path for job in with_upstream(plan.targets())),
             "failures": {
                 job.title: self.failures[job.key]
                 for job in with_upstream(plan.targets())
@@ -101,13 +115,18 @@ class Publication:
 
 
 def find_failures(plan: Plan) -> dict[str, str]:
-    """A job failed if it left a log and no result. The log's end says why."""
+    """Of the missing results, those that logged an error; failing that, those that had all they needed."""
+    missing = {job.key: job for job in with_upstream(plan.targets(), lambda job: not Path(job.path).exists())}
     failures = {}
-    for job in with_upstream(plan.targets()):
-        log = Path(f"results/logs/{job.rule}/{job.key}.log")
-        if log.exists() and not Path(job.path).exists():
-            message = log.read_text("utf-8").rpartition("error: ")
-            failures[job.key] = message[2].strip() if message[1] else f"It was stopped or killed; see {log}."
+    for key, job in missing.items():
+        log = Path(f"results/logs/{job.rule}/{key}.log")
+        _, found, message = (log.read_text("utf-8") if log.exists() else "").rpartition("error: ")
+        if found:
+            failures[key] = message.strip()
+        elif not any(each.key in missing for each in job.inputs.values()):
+            failures[key] = (
+                f"It was killed, or never started; it needs about {job.resources.mem_mb() / 1000:,.1f} GB. {LEAN_METHODS}"
+            )
     return failures
 
 

@@ -50,7 +50,7 @@ def registered_source(name: str, entry: Registered, view: View) -> Source:
         "directed": entry.directed,
         "view": view.model_dump(exclude={"source"}) | ({} if entry.directed else {"directed": True}),
     }
-    job = Job("graph", "graph", name, spec, files, size=Size(entry.nodes, entry.arcs))
+    job = Job("graph", "graph", name, spec, files, size=Size(entry.nodes, entry.arcs), memory=60 * entry.arcs)
     about = entry.model_dump(include={"title", "credit", "terms"})
     about |= {"own": False, "checksums": {file.path: file.checksum for file in entry.files.values()}}
     return Source(job, entry.contents(), about, entry.opt_in)
@@ -74,7 +74,11 @@ def own_source(name: str, entry: OwnFiles, view: View) -> Source:
         "graph", "read", name, spec, memory=30 * sum(Path(path).stat().st_size for path in files.values())
     )
     if not Path(job.path).exists():
-        run_step(job.order(), job.path, threads=1)
+        try:
+            run_step(job.order(), job.path, threads=1)
+        except OSError:
+            if not Path(job.path).exists():  # else another run has read them meanwhile
+                raise
     audit = json.loads(Path(job.path, AUDIT).read_text())
     about = {"title": name, "credit": "Your files.", "terms": "", "own": True, "checksums": checksums}
     return Source(

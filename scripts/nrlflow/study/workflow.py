@@ -16,6 +16,7 @@ from nrlflow.study.publication import Publication, find_failures
 from nrlflow.study.schema import FileName, Names, Study, View
 from nrlflow.study.sources import OwnFiles, Source, own_source, registered_source
 
+JOBS_IN_A_GROUP = 40
 CUSTOM = "custom"
 PAPERS = ("deepwalk", "line", "node2vec", "neu", "sns", "cane")
 
@@ -69,6 +70,10 @@ class Workflow:
         if name not in self._publications:
             self._publications[name] = Publication(self.plan(name))
         return self._publications[name]
+
+    def group_sizes(self) -> dict[str, int]:
+        """How many unconnected short jobs of a group may share a cluster job."""
+        return {job.group: JOBS_IN_A_GROUP for job in self._jobs.values() if job.group}
 
     def salvage(self) -> None:
         """After a failure, publish what did finish."""

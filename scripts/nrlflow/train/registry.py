@@ -10,10 +10,13 @@ from nrlflow.train import methods
 
 NEU = "+neu"
 OWN = "own"  # whatever the user brings
+UNLISTED = (OWN, "candidates")
 
 
 def method_names() -> list[str]:
-    return sorted(module.name for module in pkgutil.iter_modules(methods.__path__) if module.name != OWN)
+    return sorted(
+        module.name for module in pkgutil.iter_modules(methods.__path__) if module.name not in UNLISTED
+    )
 
 
 @cache
@@ -22,7 +25,7 @@ def find_method(name: str) -> Method:
     if name.endswith(NEU):
         enhanced: Method = import_module("nrlflow.enhancement.neu").after(find_method(name.removesuffix(NEU)))
         return enhanced
-    if name not in [*method_names(), OWN]:
+    if name not in [*method_names(), *UNLISTED]:
         raise InputError(f"unknown method {name!r}; {nearest(name, method_names())}")
     method: Method = import_module(f"{methods.__name__}.{name}").METHOD
     return method

@@ -13,6 +13,8 @@ from nrlflow.graph.dataset import Dataset
 from nrlflow.recipe import Inputs, Method, Need
 from nrlflow.settings import Settings
 
+LEAN_METHODS = "The memory of prone, line and node2vec grows only with the edges."
+
 
 def check(name: str, need: Need, data: Dataset) -> None:
     """Refuse what cannot work, before any of it starts."""
@@ -24,7 +26,7 @@ def check(name: str, need: Need, data: Dataset) -> None:
     if wanted > present:
         raise TooLargeError(
             f"{name} needs about {wanted / 1e9:,.0f} GB for {data.size.nodes:,} nodes, and this machine has "
-            f"{present / 1e9:,.0f} GB. The memory of prone, line and node2vec grows only with the edges."
+            f"{present / 1e9:,.0f} GB. {LEAN_METHODS}"
         )
     for earlier in recipe.needs(params).values():
         check(name, earlier, data)

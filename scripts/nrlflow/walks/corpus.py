@@ -77,4 +77,8 @@ def _memory(size: Size, params: WalkParams) -> float:
     return 24 * size.arcs + 40 * size.nodes + 8 * CHUNK
 
 
-STAGE = Stage(rule="walks", params=WalkParams, write=_write, read=Walks, memory=_memory)
+def _work(size: Size, params: WalkParams) -> float:
+    return size.nodes * params.walks * params.length * (2e-8 if params.p == params.q == 1 else 1e-7)
+
+
+STAGE = Stage(rule="walks", params=WalkParams, write=_write, read=Walks, memory=_memory, work=_work)

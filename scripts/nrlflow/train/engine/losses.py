@@ -52,7 +52,7 @@ def learn_band(
 ) -> None:
     """Σ |w| log σ(sign(w) left[i] · right[j]) with w = weights.flat[start + i × stride + j].
 
-    Neither list may be longer than the engine's `tile`, and seven more weights may be read.
+    Neither list may be longer than the engine's `tile`, and fifteen more weights may be read.
     """
     if len(left) and len(right):
         _find_slopes(desk, left, right, weights, start, stride)

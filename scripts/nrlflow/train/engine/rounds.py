@@ -56,6 +56,7 @@ FINAL_RATE = 1e-4  # as a share of the first
 ROUNDS_PER_CALL = 1024  # between calls Python shows progress and notices Ctrl-C
 SECONDS_BETWEEN_CHECKPOINTS = 120
 SPINS = 2000
+ROWS_AT_ONCE = 8192
 
 # Entries of `Shift.counters`, a cache line or two apart.
 TICKETS, FINISHED, OVERFLOWS = 0, 16, 32
@@ -124,9 +125,13 @@ class Engine:
 
     def randomise(self, rows: int) -> None:
         """Start the first rows as word2vec does, uniform in ±0.5 / dim."""
-        rng, dim = np.random.default_rng(stream_family(self.schedule.seed, "start")), self.table.shape[1]
-        for part in np.array_split(self.table[:rows], rows // 4096 + 1):
-            part[:] = (rng.random(part.shape, dtype=np.float32) - 0.5) / dim
+        family, dim = int(stream_family(self.schedule.seed, "start")), self.table.shape[1]
+
+        def fill(first: int) -> None:
+            part = self.table[first : min(first + ROWS_AT_ONCE, rows)]
+            part[:] = (np.random.default_rng([family, first]).random(part.shape, np.float32) - 0.5) / dim
+
+        parallel_map(fill, range(0, rows, ROWS_AT_ONCE))
 
     def run(self, work: Any, blocks: int, *arguments: Any) -> None:
         """Have `work(desk, shift, *arguments)` do the next blocks."""

@@ -8,13 +8,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from llvmlite import ir
-from numba import types
+from llvmlite import binding, ir
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 LINE = 16  # floats in a cache line
-LANES = 8
+# AVX-512 has registers of a whole line, and twice as many of them, so it takes larger tiles.
+WIDE = "+avx512f" in (getattr(config, "CPU_FEATURES", None) or binding.get_host_cpu_features().flatten())
+LANES, DOT_ROWS, LINES_AT_ONCE = (16, 4, 4) if WIDE else (8, 2, 1)
 FLOAT, INT32, INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
 # Least-squares fit of 2^x on [−0.5, 0.5], from the highest power; the relative error is under 10⁻⁵.
 POWER_OF_TWO = (0.00966637, 0.05583828, 0.24022349, 0.69313673, 1.0)
@@ -63,6 +65,12 @@ class Code:
         partners = [lane + gap for lane in lanes]
         return self.builder.fadd(self.pick(first, second, lanes), self.pick(first, second, partners))
 
+    def shrink(self, vector: Any, lanes: int) -> Any:
+        """Add a vector's halves until so many lanes are left."""
+        while (half := vector.type.count // 2) >= lanes:
+            vector = self.fold(vector, vector, range(half), half)
+        return vector
+
     @contextmanager
     def loop(self, stop: Any, step: int) -> Iterator[Any]:
         """At least one turn. It is not unrolled: that would cost compile time and gain nothing."""
@@ -109,46 +117,57 @@ def native(result: Any = types.void) -> Callable[[Callable[..., Any]], Any]:
 def dots(
     code: Code, memory: Any, width: Any, left: Any, rows: Any, right: Any, columns: Any, out: Any, stride: Any
 ) -> None:
-    """out[i × stride + j] = row left[i] · row right[j], in steps of two i and four j."""
+    """out[i × stride + j] = row left[i] · row right[j], in steps of up to four i and four j."""
     builder = code.builder
-    with code.loop(rows, 2) as top, code.loop(columns, 4) as first:
-        lefts = [code.at(memory, builder.load(code.at(left, top, i))) for i in range(2)]
+    with code.loop(rows, DOT_ROWS) as top, code.loop(columns, 4) as first:
+        lefts = [code.at(memory, builder.load(code.at(left, top, i))) for i in range(DOT_ROWS)]
         rights = [code.at(memory, builder.load(code.at(right, first, j))) for j in range(4)]
-        sums = [code.new_sum(LANES) for _ in range(8)]
+        sums = [code.new_sum(LANES) for _ in range(4 * DOT_ROWS)]
         with code.loop(width, LINE) as column:
-            for half in (0, LANES):
-                pieces = [code.load(code.at(row, column, half), LANES) for row in lefts]
+            for part in range(0, LINE, LANES):
+                pieces = [code.load(code.at(row, column, part), LANES) for row in lefts]
                 for j, row in enumerate(rights):
-                    piece = code.load(code.at(row, column, half), LANES)
-                    for i in range(2):
+                    piece = code.load(code.at(row, column, part), LANES)
+                    for i in range(DOT_ROWS):
                         code.add_product(sums[4 * i + j], pieces[i], piece)
-        # Each fold halves the number of vectors; at the end, each half of one has a share of four sums.
+        # Each fold halves the number of vectors; after two, every four lanes have a share of four sums.
         parts = [builder.load(total) for total in sums]
-        for lanes in ((0, 8, 1, 9, 4, 12, 5, 13), (0, 1, 8, 9, 4, 5, 12, 13)):
+        for pattern in ((0, LANES, 1, LANES + 1), (0, 1, LANES, LANES + 1)):
+            lanes = [start + lane for start in range(0, LANES, 4) for lane in pattern]
             parts = [code.fold(parts[k], parts[k + 1], lanes, 2) for k in range(0, len(parts), 2)]
-        corner = code.at(out, builder.mul(top, stride), first)
-        code.store(code.fold(parts[0], parts[0], range(4), 4), corner)
-        code.store(code.fold(parts[1], parts[1], range(4), 4), code.at(corner, stride))
+        for i, part in enumerate(parts):
+            place = code.at(out, builder.mul(builder.add(top, INT64(i)), stride), first)
+            code.store(code.shrink(part, 4), place)
 
 
 @native()
 def add_products(code: Code, memory: Any, width: Any, into: Any, rows: Any, terms: Any, *rest: Any) -> None:
     """Row into[i] += Σ factors[i × down + k × across] × row terms[k] over k < count, in steps of four i."""
     builder, (count, factors, down, across) = code.builder, rest
-    with code.loop(rows, 4) as top:
-        targets = [code.at(memory, builder.load(code.at(into, top, i))) for i in range(4)]
-        starts = [code.at(factors, builder.mul(builder.add(top, INT64(i)), down)) for i in range(4)]
-        with code.loop(width, LINE) as column:
-            sums = [code.new_sum(LINE) for _ in targets]
-            with code.loop(count, 1) as k:
-                piece = code.load(code.at(memory, column, builder.load(code.at(terms, k))), LINE)
-                for start, total in zip(starts, sums, strict=True):
-                    factor = builder.load(code.at(start, builder.mul(k, across)))
-                    code.add_product(total, code.spread(factor, LINE), piece)
-            # One after another, since a target may occur twice.
-            for target, total in zip(targets, sums, strict=True):
-                place = code.at(target, column)
-                code.store(builder.fadd(code.load(place, LINE), builder.load(total)), place)
+
+    def stripe(lines: int, start: Any, stop: Any) -> None:
+        with builder.if_then(builder.icmp_signed("<", start, stop)), code.loop(rows, 4) as top:
+            targets = [code.at(memory, start, builder.load(code.at(into, top, i))) for i in range(4)]
+            own = [code.at(factors, builder.mul(builder.add(top, INT64(i)), down)) for i in range(4)]
+            with code.loop(builder.sub(stop, start), lines * LINE) as column:
+                sums = [[code.new_sum(LINE) for _ in range(lines)] for _ in targets]
+                with code.loop(count, 1) as k:
+                    term = code.at(memory, start, column, builder.load(code.at(terms, k)))
+                    pieces = [code.load(code.at(term, line * LINE), LINE) for line in range(lines)]
+                    for first, totals in zip(own, sums, strict=True):
+                        factor = code.spread(builder.load(code.at(first, builder.mul(k, across))), LINE)
+                        for total, piece in zip(totals, pieces, strict=True):
+                            code.add_product(total, factor, piece)
+                # One after another, since a target may occur twice.
+                for target, totals in zip(targets, sums, strict=True):
+                    for line, total in enumerate(totals):
+                        place = code.at(target, column, line * LINE)
+                        code.store(builder.fadd(code.load(place, LINE), builder.load(total)), place)
+
+    border = builder.and_(width, INT64(-LINES_AT_ONCE * LINE))
+    stripe(LINES_AT_ONCE, INT64(0), border)
+    if LINES_AT_ONCE > 1:
+        stripe(1, border, width)
 
 
 @native()
@@ -181,10 +200,7 @@ def dot(code: Code, memory: Any, width: Any, first: Any, second: Any) -> Any:
     total = code.new_sum(LINE)
     with code.loop(width, LINE) as column:
         code.add_product(total, *(code.load(code.at(memory, row, column), LINE) for row in (first, second)))
-    vector = code.builder.load(total)
-    for half in (8, 4, 2, 1):
-        vector = code.fold(vector, vector, range(half), half)
-    return code.builder.extract_element(vector, INT32(0))
+    return code.builder.extract_element(code.shrink(code.builder.load(total), 1), INT32(0))
 
 
 @native()

@@ -53,6 +53,11 @@ def word2vec_memory(size: Size, params: Word2VecParams) -> float:
     return table + 4.0 * size.nodes * params.dim * (params.dim % LINE > 0) + 24 * CHUNK
 
 
+def word2vec_work(size: Size, params: Word2VecParams) -> float:
+    pairs = size.nodes * params.walks * params.length * params.epochs * (params.window + 1)
+    return pairs * (params.dim + 32) * (params.negatives + 5 if params.negatives else 30) * 2e-11
+
+
 class Word2Vec:
     """An engine with random input rows, ready for `train`.
 

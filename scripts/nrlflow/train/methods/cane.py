@@ -177,6 +177,7 @@ METHOD = Method(
     fit=fit,
     needs=lambda params: {"tokens": Need(STAGE, TokenParams())},
     memory=memory,
+    work=lambda size, params: 5e-7 * size.arcs * params.dim * (params.epochs or 30),
     uses=("weights", "direction", "text"),
     requires=("text",),
     score_pairs=score_pairs,

@@ -151,6 +151,7 @@ METHOD = Method(
         16 * size.arcs
         + 3 * engine_memory(size.nodes + min(10 * size.nodes, 10**6), params.dim, _handles(params.words) // 3)
     ),
+    work=lambda size, params: 2e-8 * size.nodes * params.samples * params.dim,
     uses=("weights", "direction", "text"),
     requires=("text",),
     citation="Sun, Guo, Ding and Liu, A general framework for content-enhanced network representation "

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from nrlflow.embedding import Embedding
 from nrlflow.recipe import Inputs, Method, Need
-from nrlflow.train.engine.word2vec import Word2VecParams, word2vec_memory
+from nrlflow.train.engine.word2vec import Word2VecParams, word2vec_memory, word2vec_work
 from nrlflow.train.walk_model import extend_walks, fit_walks
 from nrlflow.walks.corpus import CHUNK, STAGE, WalkParams
 
@@ -33,6 +33,7 @@ METHOD = Method(
     extend=extend,
     needs=lambda params: {"walks": Need(STAGE, _walks(params))},
     memory=word2vec_memory,
+    work=word2vec_work,
     uses=("weights", "direction"),
     citation="Perozzi, Al-Rfou and Skiena. DeepWalk: Online Learning of Social Representations. KDD 2014.",
 )

@@ -96,4 +96,10 @@ def _run(command: str, inputs: Inputs, params: Params) -> Embedding:
         return read_vectors(output, Graph(np.arange(graph.n_nodes).astype(str), graph.adjacency))
 
 
-METHOD = Method(params=Params, fit=fit, memory=lambda size, params: 40 * size.nodes * params.dim, citation="")
+METHOD = Method(
+    params=Params,
+    fit=fit,
+    memory=lambda size, params: 40 * size.nodes * params.dim,
+    work=lambda size, params: 60 + size.nodes / 100,  # a guess: gensim's speed on the usual walks
+    citation="",
+)

@@ -13,7 +13,7 @@ from nrlflow.graphlets.similarity import SimilarityParams
 from nrlflow.recipe import Inputs, Method, Need
 from nrlflow.train.engine.rounds import engine_memory
 from nrlflow.train.engine.windows import SPAN
-from nrlflow.train.engine.word2vec import Word2VecParams, word2vec_memory
+from nrlflow.train.engine.word2vec import Word2VecParams, word2vec_memory, word2vec_work
 from nrlflow.train.structural_branch import MOST_SIMILAR, StructuralCbow, handles_per_node
 from nrlflow.walks import corpus
 
@@ -82,6 +82,7 @@ METHOD = Method(
     fit=fit,
     needs=_needs,
     memory=_memory,
+    work=lambda size, params: 2 * word2vec_work(size, params),
     uses=("weights", "direction"),
     citation="Lyu, Zhang and Zhang. Enhancing the Network Embedding Quality with Structural Similarity. "
     "CIKM 2017.",

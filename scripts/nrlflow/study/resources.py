@@ -1,0 +1,36 @@
+"""What a job asks of the machine or the cluster. Each retry asks for as much again."""
+
+from typing import NamedTuple
+
+from nrlflow.graph.dataset import Size
+
+INTERPRETER_MB = 450
+BYTES_PER_ARC, BYTES_PER_NODE = 30, 100
+NODES_PER_THREAD, WORK_PER_THREAD, MOST_THREADS = 2500, 4, 16
+LEAST_MINUTES = 15
+SLOWEST = 10  # estimates are rough, and a cluster's cores may be old
+SHORT_WORK = 30
+
+
+class Resources(NamedTuple):
+    """A job that is `alone` measures time, and so takes all cores."""
+
+    size: Size
+    memory: float = 0
+    work: float = 0
+    alone: bool = False
+
+    @property
+    def is_short(self) -> bool:
+        return self.work < SHORT_WORK and self.mem_mb() < 2000
+
+    def threads(self, attempt: int = 1) -> int:
+        useful = max(min(self.size.nodes // NODES_PER_THREAD, int(self.work / WORK_PER_THREAD)), 1)
+        return MOST_THREADS if self.alone else min(useful * attempt, MOST_THREADS)
+
+    def mem_mb(self, attempt: int = 1) -> int:
+        graph = BYTES_PER_ARC * self.size.arcs + BYTES_PER_NODE * self.size.nodes
+        return attempt * (INTERPRETER_MB + round((graph + self.memory) / 1e6))
+
+    def minutes(self, threads: int, attempt: int = 1) -> int:
+        return attempt * (LEAST_MINUTES + round(SLOWEST * self.work / threads**0.5 / 60))
