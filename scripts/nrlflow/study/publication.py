@@ -124,8 +124,9 @@ def find_failures(plan: Plan) -> dict[str, str]:
         if found:
             failures[key] = message.strip()
         elif not any(each.key in missing for each in job.inputs.values()):
+            wanted = job.resources.mem_mb() / 1000
             failures[key] = (
-                f"It was killed, or never started; it needs about {job.resources.mem_mb() / 1000:,.1f} GB. {LEAN_METHODS}"
+                f"It was killed, or never started; it needs about {wanted:,.1f} GB. {LEAN_METHODS}"
             )
     return failures
 

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nrlflow.train.engine.simd import add_row, clear_row, dot, prefetch_row
+from nrlflow.train.engine.simd import add_row, claim_row, clear_row, dot, prefetch_row
 from nrlflow.walks.rng import inlined, viewing
 
 # Entries of `Desk.own`: the block's first handle, which absorbs padding, its next free one, its number.
 WASTE, FREE, NUMBER = 0, 1, 2
 RECENT = 4096
+AHEAD = 8  # rows that are on their way while one is worked on
 
 
 class Desk(NamedTuple):
@@ -30,6 +31,7 @@ class Desk(NamedTuple):
     offsets: np.ndarray
     own: np.ndarray
     recent: np.ndarray
+    queue: np.ndarray
     memory: np.ndarray
     sources: np.ndarray
     table_rows: int
@@ -59,6 +61,7 @@ def _new_handle(desk: Desk, row: int) -> int:
     handle = min(desk.own[FREE], desk.own[WASTE] + desk.capacity - 1)
     desk.own[FREE] += 1
     desk.sources[np.uint64(handle)] = row
+    claim_row(desk.memory, desk.width, gradient_at(desk, handle + AHEAD))
     clear_row(desk.memory, desk.width, gradient_at(desk, handle))
     return handle
 

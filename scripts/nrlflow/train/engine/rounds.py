@@ -39,20 +39,18 @@ from nrlflow.jit import kernel
 from nrlflow.progress import Progress
 from nrlflow.threads import parallel_map, thread_count
 from nrlflow.train.engine.atomics import give_way, increment, read_counter
-from nrlflow.train.engine.desk import FREE, NUMBER, RECENT, WASTE, Desk, gradient_at, value_at
-from nrlflow.train.engine.simd import LINE, add_row, dot, prefetch_row
+from nrlflow.train.engine.desk import AHEAD, FREE, NUMBER, RECENT, WASTE, Desk, gradient_at, value_at
+from nrlflow.train.engine.simd import LINE, add_row, claim_row, dot, prefetch_row
 from nrlflow.walks.rng import inlined, inner, start_stream, stream_family
 
 worker = kernel(_nrt=False, no_cfunc_wrapper=True)
 
 # One pair after another, SGD corrects its own overshoot. Summed gradients do not, hence two limits.
-# A row that expects more than a full load of pair weight in a round takes smaller steps. The full load
-# is less in a small table, where a row's pairs have few partners and so pull the same way.
-LEAST_LOAD, LOAD_PER_ROW, MOST_LOAD = 100.0, 0.1, 400.0
+# A row that expects more than a full load of pair weight in a round takes smaller steps.
+FULL_LOAD = 100.0
 LONGEST_GRADIENT = 60.0  # of one row in one block; a walk that is caught in a corner repeats its pairs
 ROWS_PER_BLOCK = 1000  # a round has one block for so many rows of the table, so that few rows meet twice
 MOST_BLOCKS = 32
-FINAL_RATE = 1e-4  # as a share of the first
 ROUNDS_PER_CALL = 1024  # between calls Python shows progress and notices Ctrl-C
 SECONDS_BETWEEN_CHECKPOINTS = 120
 SPINS = 2000
@@ -64,7 +62,7 @@ TICKETS, FINISHED, OVERFLOWS = 0, 16, 32
 
 @dataclass(frozen=True)
 class Schedule:
-    """The rate falls linearly from `rate` over `blocks`, the total of all calls of `Engine.run`.
+    """The rate falls linearly from `rate` to `final_share` of it over `blocks`, the total of all runs.
 
     `name` labels the progress lines and keys the random streams.
     """
@@ -74,6 +72,7 @@ class Schedule:
     rate: float
     seed: int
     checkpoint: Path | None = None
+    final_share: float = 1e-4
 
 
 class Shift(NamedTuple):
@@ -88,6 +87,7 @@ class Shift(NamedTuple):
     total: int
     threads: int
     rate: float
+    fall: float
     longest: float
     family: np.uint64
 
@@ -109,7 +109,6 @@ class Engine:
         self.width, self.capacity = -(-dim // LINE) * LINE, handles + 1
         moving = int(np.count_nonzero(loads))
         self.per_round = min(1 << int(moving / ROWS_PER_BLOCK / 2).bit_length(), MOST_BLOCKS)
-        self.full_step_load = float(np.clip(moving * LOAD_PER_ROW, LEAST_LOAD, MOST_LOAD))
         self.sources = np.zeros(self.per_round * self.capacity, dtype=np.int32)
         self.memory = _aligned((rows + len(self.sources)) * self.width, np.float32)
         self.table = self.memory.reshape(-1, self.width)[:rows, :dim]
@@ -120,8 +119,7 @@ class Engine:
 
     def damping(self, loads: np.ndarray) -> np.ndarray:
         """The steps of rows with these loads."""
-        full = self.full_step_load
-        return (full / np.maximum(loads * self.per_round, full)).astype(np.float32)
+        return (FULL_LOAD / np.maximum(loads * self.per_round, FULL_LOAD)).astype(np.float32)
 
     def randomise(self, rows: int) -> None:
         """Start the first rows as word2vec does, uniform in ±0.5 / dim."""
@@ -150,6 +148,7 @@ class Engine:
                     *place,
                     threads,
                     float(schedule.rate),
+                    1.0 - schedule.final_share,
                     LONGEST_GRADIENT,
                     family,
                 )
@@ -171,6 +170,7 @@ class Engine:
             offsets=np.zeros((4, side), np.int64),
             own=_aligned(3, np.int64),
             recent=np.zeros(RECENT, np.int32),
+            queue=np.zeros(len(self.sources) + 1, np.int32),
             memory=self.memory,
             sources=self.sources,
             table_rows=len(self.table),
@@ -201,27 +201,29 @@ def _aligned(count: int, dtype: type) -> np.ndarray:
 
 
 @inlined
+def _apply(desk: Desk, shift: Shift, handle: int, rate: float) -> None:
+    gradient, step = gradient_at(desk, handle), shift.steps[desk.sources[np.uint64(handle)]]
+    square = dot(desk.memory, desk.width, gradient, gradient)
+    if square * step * step > shift.longest**2:
+        step = np.float32(shift.longest / np.sqrt(square))
+    add_row(desk.memory, desk.width, value_at(desk, handle), gradient, rate * step)
+
+
+@inlined
 def _merge(desk: Desk, shift: Shift, part: int, blocks: int, rate: float) -> None:
     """Add the round's gradients to one part of the rows. No row's order depends on the parts."""
-    memory, width, mine = desk.memory, desk.width, desk.offsets[0]
+    mine, count = desk.queue, 0
     for block in range(blocks):
-        handle, end = block * desk.capacity, shift.ends[block]
-        while handle < end:
-            count = 0
-            while handle < end and count < len(mine):
-                row = desk.sources[np.uint64(handle)]
-                mine[np.uint64(count)] = handle
-                count += (row < desk.table_rows) & (((row * 40503) & 0xFFFF) * shift.threads >> 16 == part)
-                handle += 1
-            for k in range(count):
-                ahead = mine[min(k + 2, count - 1)]
-                prefetch_row(memory, width, gradient_at(desk, ahead))
-                prefetch_row(memory, width, value_at(desk, ahead))
-                gradient, step = gradient_at(desk, mine[k]), shift.steps[desk.sources[mine[k]]]
-                square = dot(memory, width, gradient, gradient)
-                if square * step * step > shift.longest**2:
-                    step = np.float32(shift.longest / np.sqrt(square))
-                add_row(memory, width, value_at(desk, mine[k]), gradient, rate * step)
+        for handle in range(block * desk.capacity, shift.ends[block]):
+            row = desk.sources[np.uint64(handle)]
+            mine[np.uint64(count)] = handle
+            count += (row < desk.table_rows) & (((row * 40503) & 0xFFFF) * shift.threads >> 16 == part)
+    for k in range(count + AHEAD):
+        if k < count:
+            prefetch_row(desk.memory, desk.width, gradient_at(desk, mine[k]))
+            claim_row(desk.memory, desk.width, value_at(desk, mine[k]))
+        if k >= AHEAD:
+            _apply(desk, shift, mine[k - AHEAD], rate)
 
 
 @inner
@@ -250,7 +252,7 @@ def next_block(desk: Desk, shift: Shift) -> bool:
             if spins > SPINS:
                 give_way()
         if task >= per_round:
-            rate = shift.rate * max(1 - (shift.earlier + first) / shift.total, FINAL_RATE)
+            rate = shift.rate * (1 - shift.fall * (shift.earlier + first) / shift.total)
             _merge(desk, shift, task - per_round, min(per_round, shift.stop - first), rate)
         elif first + task < shift.stop:
             own[WASTE], own[NUMBER] = task * desk.capacity, first + task

@@ -6,6 +6,7 @@ of LINE) floats each, and a row is named by the offset of its first float.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from llvmlite import binding, ir
@@ -217,11 +218,15 @@ def clear_row(code: Code, memory: Any, width: Any, row: Any) -> None:
         code.store(ir.VectorType(FLOAT, LINE)(None), code.at(memory, row, column))
 
 
-@native()
-def prefetch_row(code: Code, memory: Any, width: Any, row: Any) -> None:
+def _prefetch(code: Code, memory: Any, width: Any, row: Any, to_write: bool) -> None:
     builder, address = code.builder, ir.IntType(8).as_pointer()
     signature = ir.FunctionType(ir.VoidType(), [address, INT32, INT32, INT32])
     prefetch = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
     with code.loop(width, LINE) as column:
         place = builder.bitcast(code.at(memory, row, column), address)
-        builder.call(prefetch, [place, INT32(0), INT32(3), INT32(1)])
+        builder.call(prefetch, [place, INT32(int(to_write)), INT32(3), INT32(1)])
+
+
+prefetch_row = native()(partial(_prefetch, to_write=False))
+# Fetching a row to write also takes it from the other cores, which spares a second trip to them.
+claim_row = native()(partial(_prefetch, to_write=True))

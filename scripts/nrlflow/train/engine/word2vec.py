@@ -19,7 +19,7 @@ USUAL_DEPTH = 32
 
 
 class Word2VecParams(Settings):
-    """No negatives means the hierarchical softmax."""
+    """No negatives means the hierarchical softmax. The rate falls to `final_share` of itself."""
 
     dim: int = Field(128, ge=1)
     walks: int = Field(10, ge=1)
@@ -28,6 +28,7 @@ class Word2VecParams(Settings):
     negatives: int = Field(5, ge=0, le=1000)
     cbow: bool = False
     rate: float = Field(0.025, gt=0, le=10)
+    final_share: float = Field(1e-4, ge=0, le=1)
     epochs: int = Field(1, ge=1)
 
 
@@ -96,7 +97,14 @@ class Word2Vec:
         loads = np.concatenate([centres * contexts, outputs, [] if extra_rows is None else extra_rows])
         if earlier is not None:
             loads *= earlier.mobility
-        schedule = Schedule("training", params.epochs * blocks, params.rate, inputs.seed, inputs.checkpoint)
+        schedule = Schedule(
+            "training",
+            params.epochs * blocks,
+            params.rate,
+            inputs.seed,
+            inputs.checkpoint,
+            params.final_share,
+        )
         handles = _handles(params, depth) + extra_handles * (SPAN + 2 * params.window)
         self.engine = Engine(loads, params.dim, schedule, handles, tile=max(2 * params.window + 4, depth))
         if earlier is None:
