@@ -28,6 +28,11 @@ rule papers:
         study_results(*PAPERS),
 
 
+rule reference:
+    input:
+        expand("results/logs/record/{study}.done", study=RECORDED),
+
+
 for study_name in flow.studies:
 
     rule:

@@ -2,7 +2,7 @@ import re
 
 from nrlflow.errors import InputError
 from nrlflow.steps import warm
-from nrlflow.study.workflow import PAPERS, Workflow
+from nrlflow.study.workflow import PAPERS, RECORDED, Workflow
 
 
 def checked(function, *arguments):
@@ -17,7 +17,7 @@ flow = checked(Workflow, config)
 
 # Planning these now tells a mistake before anything runs.
 for target in (workflow.dag_settings and workflow.dag_settings.targets) or flow.default_studies:
-    for name in {"papers": PAPERS, "all": flow.default_studies}.get(target, [target]):
+    for name in {"papers": PAPERS, "reference": RECORDED, "all": flow.default_studies}.get(target, [target]):
         if name in flow.studies:
             checked(flow.plan, name)
 
@@ -32,6 +32,7 @@ localrules:
     embeddings,
     figures,
     page,
+    record,
 
 
 onstart:

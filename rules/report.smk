@@ -74,6 +74,20 @@ use rule tables as figures with:
         order=study_order("figures"),
 
 
+# Its output is only a receipt. Were the committed files targets, a fresh clone would have nothing to do.
+use rule tables as record with:
+    input:
+        "results/{study}/report.html",
+    output:
+        temp("results/logs/record/{study}.done"),
+    log:
+        "results/logs/record/{study}.log",
+    benchmark:
+        "results/benchmarks/record/{study}.tsv"
+    params:
+        order=study_order("reference"),
+
+
 use rule tables as page with:
     input:
         page_inputs,

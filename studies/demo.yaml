@@ -26,12 +26,13 @@ methods:
   eigenmap: {dim: 16}
   isomap: {dim: 16}
   mds: {dim: 16}
+  auto: {dim: 16}
   DeepWalk in two dimensions: {method: deepwalk, dim: 2}
 
 tasks:
   - {task: classification, datasets: [synthetic_citations], without: [DeepWalk in two dimensions]}
-  - {task: link_prediction, datasets: [les_miserables], methods: [node2vec, adamic_adar, degree, random]}
-  - {task: recommendation, datasets: [les_miserables], methods: [node2vec, adamic_adar, degree, random]}
+  - {task: link_prediction, datasets: [les_miserables], methods: [auto, node2vec, adamic_adar, degree, random]}
+  - {task: recommendation, datasets: [les_miserables], methods: [auto, node2vec, adamic_adar, degree, random]}
   - {task: visualization, datasets: [les_miserables]}
 
 figures:

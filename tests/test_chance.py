@@ -36,7 +36,9 @@ def standard_errors_off(split, name):
     else:
         method = find_method(name)
         params = method.params(**{key: QUICK[key] for key in QUICK.keys() & method.params.model_fields})
-        [row] = score(split, embed(method, split.train, params), PROTOCOL, 0, method.score_pairs)
+        subject = embed(method.chooses.candidates if method.chooses else method, split.train, params)
+        subject = method.chooses.chooser(subject) if method.chooses else subject
+        [row] = score(split, subject, PROTOCOL, 0, method.score_pairs)
     return abs(row.value - 0.5) * np.sqrt(6 * len(split.test.edges))
 
 

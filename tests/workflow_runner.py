@@ -11,11 +11,12 @@ import yaml
 ROOT = Path(__file__).parents[1]
 
 
-def snakemake(folder, *arguments, config=None, root=ROOT, succeeds=True):
+def snakemake(folder, *arguments, config=None, root=ROOT, succeeds=True, launcher=()):
     if config is not None:
         (folder / "mine.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
         arguments = (*arguments, "--configfile", "mine.yaml")
     command = [
+        *launcher,
         sys.executable,
         "-m",
         "snakemake",

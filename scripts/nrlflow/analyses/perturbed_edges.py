@@ -14,7 +14,7 @@ from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError
 from nrlflow.evaluate import classification
 from nrlflow.graph.graph import Graph
-from nrlflow.recipe import Inputs, Need
+from nrlflow.recipe import Inputs, Method
 from nrlflow.settings import Settings
 from nrlflow.split.negatives import draw_negatives, pair_keys
 from nrlflow.train.methods import line, node2vec
@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 METRICS = {"micro_f1": "Micro-F1", "macro_f1": "Macro-F1"}
 # Named here, as a field's name would hide the module within the class.
-LineParams, Node2vecParams = line.Params, node2vec.Params
+LineParams = line.Params
+Node2vecParams = node2vec.Params
 
 
 class Options(Settings):
@@ -55,8 +56,10 @@ def perturbed(graph: Graph, share: float, seed: int) -> Graph:
 def measure(inputs: Inputs, embeddings: Mapping[str, Embedding], options: Options) -> "pd.DataFrame":
     import pandas as pd
 
-    trained = {name: Need(line.METHOD, params) for name, params in options.line.items()}
-    trained |= {name: Need(node2vec.METHOD, params) for name, params in options.node2vec.items()}
+    trained: dict[str, tuple[Method, Settings]] = {
+        name: (line.METHOD, params) for name, params in options.line.items()
+    }
+    trained |= {name: (node2vec.METHOD, params) for name, params in options.node2vec.items()}
     if not trained:
         raise InputError(
             "The analysis perturbed_edges trains its own methods: give options.line or node2vec."

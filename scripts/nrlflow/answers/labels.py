@@ -7,6 +7,7 @@ import numpy as np
 from nrlflow.answers.ranked import check_ids
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError, nearest
+from nrlflow.evaluate.chooser import Chooser
 from nrlflow.evaluate.classification import CONTROLS, predict_labels
 from nrlflow.graph.audit import isolated
 from nrlflow.graph.dataset import Dataset
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def predicted_labels(data: Dataset, subject: Embedding | str, seed: int = 0) -> "pd.DataFrame":
+def predicted_labels(data: Dataset, subject: Embedding | Chooser | str, seed: int = 0) -> "pd.DataFrame":
     """One row for each label that an unlabelled node is given, by an embedding or the control of that name.
 
     A side of a bipartite graph that has no labels gets none: users have no genre.
@@ -25,9 +26,9 @@ def predicted_labels(data: Dataset, subject: Embedding | str, seed: int = 0) -> 
     graph, labels = data.graph, data.labels
     if labels is None:
         raise InputError("Predicting labels needs some to learn from: give labels=FILE.")
-    if not isinstance(subject, str):
+    if isinstance(subject, Embedding):
         check_ids(subject, graph)
-    elif subject not in CONTROLS:
+    elif isinstance(subject, str) and subject not in CONTROLS:
         raise InputError(f"labels cannot be predicted by {subject!r}; {nearest(subject, CONTROLS)}")
     asked = np.setdiff1d(np.arange(graph.n_nodes), labels.labelled())
     if graph.sides is not None:

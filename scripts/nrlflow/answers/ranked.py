@@ -28,14 +28,14 @@ SCORERS = ("cosine", "dot", "distance", "model")
 
 def new_links(
     data: Dataset,
-    subject: Embedding | str,
+    subject: Embedding | ranking.Ranker | str,
     scorer: str = "cosine",
     k: int = 10,
     nodes: Sequence[str] | None = None,
     seed: int = 0,
     score_pairs: ScorePairs | None = None,
 ) -> "pd.DataFrame":
-    """The k best-scoring links that each node lacks, by an embedding or by the control of that name.
+    """The k best-scoring links that each node lacks, by an embedding, a ranker or the control of that name.
 
     `recommendation.choose_scorer` names the scorer that the task used. In a bipartite graph the
     first side gets links to the second.
@@ -46,9 +46,11 @@ def new_links(
         raise InputError(f"links cannot be ranked by {name!r}; {nearest(name, valid)}")
     if isinstance(subject, str):
         ranker = ranking.CONTROLS[subject](data, seed)
-    else:
+    elif isinstance(subject, Embedding):
         check_ids(subject, graph)
         ranker = ranking.by_embedding(data, subject, scorer, score_pairs)
+    else:
+        ranker = subject
     askers = np.ones(graph.n_nodes, bool) if graph.sides is None else ~graph.sides
     rows, note = _choose_rows(graph, askers, nodes, ranking.nodes_within(MOST_SCORES, graph))
     table = _table(graph, ranker, rows, ranking.link_targets(graph), ranking.known_links(graph), k)

@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from nrlflow.graph.dataset import Dataset
 
 if TYPE_CHECKING:
@@ -23,4 +25,8 @@ class Chooser(ABC):
     def pair_scorer(self, data: Dataset, tuning: "Pairs", negatives: str) -> "Scorer": ...
 
     @abstractmethod
-    def ranker(self, data: Dataset, tuning: "Pairs", seed: int) -> "Ranker": ...
+    def ranking_weights(self, data: Dataset, tuning: "Pairs", seed: int) -> np.ndarray:
+        """What `ranker` needs. Learned on a split, they also serve for the whole graph."""
+
+    @abstractmethod
+    def ranker(self, data: Dataset, weights: np.ndarray) -> "Ranker": ...

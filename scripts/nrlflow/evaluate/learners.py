@@ -66,7 +66,7 @@ def linear(vectors: np.ndarray, loss: Loss, cost: float | None, bias: bool) -> L
         if cost is not None:
             return _untuned(scorer(cost))(train, members)
         sample = slice(MOST_TUNING_NODES)
-        chosen, held_out = _choose_cost(features[train[sample]], members[sample], loss, costs)
+        chosen, held_out = choose_cost(features[train[sample]], members[sample], loss, costs)
         return Fitted(lambda asked: scorer(chosen)(train, members, asked), lambda: held_out)
 
     return learn
@@ -79,7 +79,7 @@ def separating_direction(vectors: np.ndarray, positive: np.ndarray) -> tuple[np.
     features = _with_bias(vectors / np.float32(np.sqrt(_mean_square(vectors))), True)
     axes = principal_axes(features)
     features, members = features @ axes, positive[:, None]
-    cost, held_out = _choose_cost(features, members, "logistic", COSTS)
+    cost, held_out = choose_cost(features, members, "logistic", COSTS)
     return (axes @ solve(features, members, "logistic", cost)[0])[:-1], held_out[:, 0]
 
 
@@ -95,10 +95,10 @@ def _linear_scores(
     features: np.ndarray, loss: Loss, cost: float, train: np.ndarray, members: np.ndarray, asked: np.ndarray
 ) -> np.ndarray:
     seen = members.sum(axis=0) > 0
-    return _spread(features[asked] @ solve(features[train], members[:, seen], loss, cost).T, seen)
+    return with_unseen(features[asked] @ solve(features[train], members[:, seen], loss, cost).T, seen)
 
 
-def _spread(scores: np.ndarray, seen: np.ndarray) -> np.ndarray:
+def with_unseen(scores: np.ndarray, seen: np.ndarray) -> np.ndarray:
     """Add the columns of labels with no training example, which must never be predicted."""
     if seen.all():
         return scores
@@ -107,7 +107,7 @@ def _spread(scores: np.ndarray, seen: np.ndarray) -> np.ndarray:
     return full
 
 
-def _choose_cost(
+def choose_cost(
     features: np.ndarray, members: np.ndarray, loss: Loss, costs: np.ndarray
 ) -> tuple[float, np.ndarray]:
     """Raise C until the held-out loss rises. Each fit starts from its fold's last one."""
@@ -118,7 +118,7 @@ def _choose_cost(
         for fold, (kept, held) in enumerate(folds(len(members), FOLDS)):
             seen = members[kept].sum(axis=0) > 0
             weights[fold] = solve(features[kept], members[kept][:, seen], loss, cost, weights.get(fold))
-            scores[held] = _spread(features[held] @ weights[fold].T, seen)
+            scores[held] = with_unseen(features[held] @ weights[fold].T, seen)
         value = total_loss(scores, members, loss)
         if value >= lowest:
             break
@@ -142,7 +142,7 @@ def _untuned(scorer: _Scorer) -> Learner:
 def majority() -> Learner:
     def scores(train: np.ndarray, members: np.ndarray, asked: np.ndarray) -> np.ndarray:
         seen = members.sum(axis=0) > 0
-        return _spread(np.tile(members[:, seen].mean(axis=0, dtype=np.float32), (len(asked), 1)), seen)
+        return with_unseen(np.tile(members[:, seen].mean(axis=0, dtype=np.float32), (len(asked), 1)), seen)
 
     return _untuned(scores)
 
@@ -159,7 +159,7 @@ def neighbour_vote(graph: Graph) -> Learner:
         unknown = np.diff(matrix.indptr) > 0
         unknown[train] = False
         _relax(matrix.indptr, matrix.indices, matrix.data, np.flatnonzero(unknown), beliefs)
-        return _spread(beliefs[asked], seen)
+        return with_unseen(beliefs[asked], seen)
 
     return _untuned(scores)
 

@@ -58,20 +58,23 @@ def rank(
     use: Callable[[np.ndarray, np.ndarray, Best], Result],
 ) -> list[Result]:
     """Call `use(nodes, scores, best)` for each block of nodes. Barred entries score −∞."""
-    size = max(SCORES_AT_ONCE // barred.shape[1], LEAST_ROWS_AT_ONCE)
     progress = Progress("ranking", len(nodes))
 
-    def run(start: int) -> Result:
-        block = nodes[start : start + size]
+    def run(block: np.ndarray) -> Result:
         scores = ranker(block)
-        result = use(block, scores, _best(scores, barred[block], k))
+        result = use(block, scores, best_of(scores, barred[block], k))
         progress.advance(len(block))
         return result
 
-    return parallel_map(run, range(0, len(nodes), size))
+    return in_row_blocks(run, nodes, barred.shape[1])
 
 
-def _best(scores: np.ndarray, barred: sparse.csr_array, k: int) -> Best:
+def in_row_blocks(function: Callable[[np.ndarray], Result], nodes: np.ndarray, targets: int) -> list[Result]:
+    size = max(SCORES_AT_ONCE // targets, LEAST_ROWS_AT_ONCE)
+    return parallel_map(function, (nodes[start : start + size] for start in range(0, len(nodes), size)))
+
+
+def best_of(scores: np.ndarray, barred: sparse.csr_array, k: int) -> Best:
     scores[barred.nonzero()] = -np.inf
     best = Best(np.zeros((len(scores), k), np.int64), np.full((len(scores), k), -np.inf, np.float32))
     if not _keep_best(scores, *best):
@@ -146,7 +149,7 @@ def _reranked(graph: Graph, vectors: np.ndarray, score: Callable[[np.ndarray], n
 
     def ranker(nodes: np.ndarray) -> np.ndarray:
         scores = cosines(nodes)
-        shortlist = _best(scores, barred[nodes], SHORTLIST)
+        shortlist = best_of(scores, barred[nodes], SHORTLIST)
         rows, places = np.nonzero(shortlist.scores > -np.inf)
         columns = shortlist.columns[rows, places]
         scores[:] = -np.inf

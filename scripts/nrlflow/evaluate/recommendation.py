@@ -43,7 +43,7 @@ def score(
     if isinstance(subject, str):
         ranker = CONTROLS[subject](split.train, seed)
     elif isinstance(subject, Chooser):
-        ranker = subject.ranker(split.train, split.tuning, seed)
+        ranker = subject.ranker(split.train, subject.ranking_weights(split.train, split.tuning, seed))
     else:
         scorer = choose_scorer(split, subject, protocol, seed, score_pairs)
         ranker = ranking.by_embedding(split.train, subject, scorer, score_pairs)

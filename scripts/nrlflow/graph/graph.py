@@ -65,7 +65,7 @@ class Graph:
         return self.with_matrix(self.adjacency, directed=False) if self.directed else self
 
     def unweighted(self) -> Self:
-        return self.with_matrix(self.adjacency.sign())
+        return self if (self.adjacency.data == 1).all() else self.with_matrix(self.adjacency.sign())
 
     def without_loops(self) -> Self:
         loops = self.adjacency.diagonal()

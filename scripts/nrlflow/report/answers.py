@@ -11,6 +11,7 @@ from nrlflow.answers.labels import predicted_labels
 from nrlflow.answers.ranked import nearest_neighbours, new_links
 from nrlflow.embedding import Embedding
 from nrlflow.evaluate import recommendation
+from nrlflow.evaluate.chooser import Chooser
 from nrlflow.files import atomic
 from nrlflow.graph.audit import isolated
 from nrlflow.graph.dataset import Dataset
@@ -70,9 +71,20 @@ def _answer(results: Results, dataset: str, folder: Path) -> None:
         write_word2vec(embedding, folder / f"{file_name(label)}.word2vec.txt")
 
 
-def _subject(results: Results, dataset: str, label: str) -> Embedding | str:
+def _subject(results: Results, dataset: str, label: str) -> Embedding | Chooser | str:
+    """What was scored under this label, on the whole graph."""
     method = results.methods[label]
-    return str(method["name"]) if method["control"] else Embedding.load(results.trained(dataset)[label])
+    if method["control"]:
+        return str(method["name"])
+    if chooses := find_method(method["name"]).chooses:
+        [path] = (
+            row["candidates"]
+            for row in results.manifest["embeddings"]
+            if (row["dataset"], row["method"]) == (dataset, label)
+        )
+        chooser: Chooser = chooses.chooser(Embedding.load(Path(path, EMBEDDING)))
+        return chooser
+    return Embedding.load(results.trained(dataset)[label])
 
 
 def _new_links(results: Results, dataset: str, data: Dataset, label: str) -> pd.DataFrame:
@@ -90,7 +102,12 @@ def _new_links(results: Results, dataset: str, data: Dataset, label: str) -> pd.
     inputs = json.loads(Path(row["job"]["path"], RECORD).read_text())["inputs"]
     split = EdgeSplit.load(Dataset.load(Path(inputs["split:0"], DATA)), Path(inputs["split:0"], PAIRS))
     on_split = Embedding.load(Path(inputs["embedding:0"], EMBEDDING))
-    score_pairs = find_method(results.methods[label]["name"]).score_pairs
+    method = find_method(results.methods[label]["name"])
+    if isinstance(subject, Chooser):
+        assert method.chooses
+        weights = method.chooses.chooser(on_split).ranking_weights(split.train, split.tuning, seed)
+        return new_links(data, subject.ranker(data, weights), k=protocol.k)
+    score_pairs = method.score_pairs
     scorer = recommendation.choose_scorer(split, on_split, protocol, seed, score_pairs)
     return new_links(data, subject, scorer, protocol.k, seed=seed, score_pairs=score_pairs)
 

@@ -21,6 +21,8 @@ class Judgement(NamedTuple):
 def judge(results: Results, claim: Claim) -> Judgement:
     if claim.figure:
         return _by_analysis(results, claim, claim.figure)
+    if claim.figure_to_beat:
+        return _against_figure(results, claim, claim.figure_to_beat)
     table = comparisons(results, claim)
     if table.empty:
         return Judgement(claim.text, "not tested", "None of the scores that it needs were measured.")
@@ -64,6 +66,16 @@ def _tally(table: pd.DataFrame) -> str:
     return f"{counts} of {len(table)} comparisons ({gaps.min():+.3f} to {gaps.max():+.3f})"
 
 
+def _against_figure(results: Results, claim: Claim, published: float) -> Judgement:
+    scores = select(results.scores, claim)
+    scores = scores[scores["method"] == claim.better]
+    if scores.empty:
+        return Judgement(claim.text, "not tested", "None of the scores that it needs were measured.")
+    ours = ", ".join(f"{row.mean:.4f} ± {row.sd:.4f} over {row.n} splits" for row in scores.itertuples())
+    verdict = "holds" if (scores["mean"] > published).all() else "does not hold"
+    return Judgement(claim.text, verdict, f"{ours}, against {published:.4f}.")
+
+
 def _by_analysis(results: Results, claim: Claim, figure: str) -> Judgement:
     if figure not in results.manifest["analyses"]:
         return Judgement(claim.text, "not tested", "Its data set is opt-in.")
@@ -73,7 +85,7 @@ def _by_analysis(results: Results, claim: Claim, figure: str) -> Judgement:
         raise InputError(
             f"{figure} has no finding {claim.finding!r}; {nearest(str(claim.finding), findings)}"
         )
-    holds, evidence = findings[claim.finding]
+    holds, evidence = findings[str(claim.finding)]
     return Judgement(
         claim.text, "not tested" if holds is None else "holds" if holds else "does not hold", evidence
     )

@@ -8,20 +8,22 @@ from typing import Any, NamedTuple
 import matplotlib
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from nrlflow.errors import InputError
 from nrlflow.files import atomic
 from nrlflow.report import plots
 from nrlflow.report.leaders import rankings
+from nrlflow.report.ranks import draw_ranks, rank_tables
 from nrlflow.report.reproduction import reproduction
 from nrlflow.report.results import Results, select
-from nrlflow.report.wording import file_stem, percent
+from nrlflow.report.wording import file_stem, percent, plain
 from nrlflow.study.schema import FigureEntry
 
 STYLE: Any = {
     "axes.grid": True,
     "axes.axisbelow": True,
-    "axes.prop_cycle": matplotlib.cycler(color=plots.COLOURS),
+    "axes.prop_cycle": cycler(color=plots.COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,
@@ -43,6 +45,13 @@ class Picture(NamedTuple):
 def pictures(results: Results) -> Iterator[Picture]:
     if results.study.is_paper:
         yield from _published(results)
+    for task, table in rank_tables(results):
+        caption = (
+            f"{plain(task).capitalize()}: the score and (rank) on each data set, best mean rank first. Bold: the "
+            "best and its ties. Scores are Micro-F1 averaged over the training shares, AUC against "
+            "degree-matched negatives, or NDCG; paler is further behind."
+        )
+        yield Picture(file_stem("ranks", task), "ranks", caption, partial(draw_ranks, table=table))
     for dataset in results.compared():
         yield from _overview(results, dataset)
     for entry in results.study.figures:

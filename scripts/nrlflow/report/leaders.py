@@ -14,7 +14,7 @@ HARDER_NEGATIVES = "degree_matched"
 
 
 class Ranking(NamedTuple):
-    """`table` is `standings` with the columns `label`, `control` and `seconds`."""
+    """`table` is `standings` with the columns `label`, `control`, `seconds` and `peak_mb`."""
 
     task: str
     name: str
@@ -32,7 +32,7 @@ class Ranking(NamedTuple):
 def rankings(results: Results, dataset: str) -> list[Ranking]:
     """Each task is ranked by its first metric."""
     found = []
-    seconds = results.costs[results.costs["dataset"] == dataset].set_index("method")["seconds"]
+    costs = results.costs[results.costs["dataset"] == dataset].set_index("method")
     for (task, name), rows in results.splits[results.splits["dataset"] == dataset].groupby(
         ["task", "name"], sort=False
     ):
@@ -42,7 +42,8 @@ def rankings(results: Results, dataset: str) -> list[Ranking]:
         table = standings(rows)
         table["label"] = rows.groupby("method")["label"].first()
         table["control"] = [results.methods[label]["control"] for label in table["label"]]
-        table["seconds"] = table["label"].map(seconds)
+        for cost in ("seconds", "peak_mb"):
+            table[cost] = table["label"].map(costs[cost])
         measure = metric_name(metric) + (f", {plain(negatives)} negatives" if negatives else "")
         found.append(Ranking(task, name, measure, table))
     return sorted(found, key=lambda ranking: TASKS_BY_WEIGHT.index(ranking.task))

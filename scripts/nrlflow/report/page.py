@@ -2,9 +2,6 @@
 
 import base64
 import json
-import os
-import platform
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +10,16 @@ import jinja2
 from nrlflow.analyses.embedding_map import OTHER
 from nrlflow.files import atomic
 from nrlflow.graph.audit import audit
+from nrlflow.machine import machine, versions
 from nrlflow.report.answers import SUMMARY
 from nrlflow.report.claims import judge
 from nrlflow.report.figures import pictures
 from nrlflow.report.leaders import advice, rankings
 from nrlflow.report.plots import COLOURS
 from nrlflow.report.reproduction import VERDICTS, reproduction
-from nrlflow.report.results import Results
+from nrlflow.report.results import Results, chosen_parts
 from nrlflow.report.tables import NOTE, score_tables
 from nrlflow.report.wording import metric_name, percent, plain
-
-LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib", "networkx")
 
 
 def write(results: Results, path: Path) -> None:
@@ -45,8 +41,8 @@ def write(results: Results, path: Path) -> None:
         tables=list(score_tables(results)),
         table_note=NOTE,
         protocols={row["entry"]: row["protocol"] for row in results.manifest["scores"]},
-        versions={"Python": platform.python_version(), **{name: version(name) for name in LIBRARIES}},
-        machine=f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",
+        versions=versions(),
+        machine=machine(),
     )
     with atomic(path) as scratch:
         scratch.write_text(page, encoding="utf-8")
@@ -71,6 +67,9 @@ def _overview(results: Results, dataset: str, answers: Path) -> dict[str, Any]:
             "direction": graph.directed,
             "features": data.features is not None,
             "text": data.text is not None,
+        },
+        "chosen": {
+            label: text for label, file in results.trained(dataset).items() if (text := chosen_parts(file))
         },
         "rankings": rankings(results, dataset),
         "answers": json.loads(summary.read_text()) if dataset in results.answered() else None,

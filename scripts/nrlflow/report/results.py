@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from nrlflow.analyses.analysis import Analysis
@@ -120,6 +121,12 @@ def select(frame: pd.DataFrame, selection: Selection) -> pd.DataFrame:
     return frame
 
 
+def chosen_parts(file: Path) -> str:
+    """What a method that chooses has put into these vectors."""
+    with np.load(file) as arrays:
+        return str(arrays.get("chosen", ""))
+
+
 def _cost(job: dict[str, Any]) -> dict[str, Any]:
     kept = (path for path in job["training"] if Path(path).parent.name != HUGE)
     records = {path: json.loads(Path(path, RECORD).read_text()) for path in kept}
@@ -129,6 +136,8 @@ def _cost(job: dict[str, Any]) -> dict[str, Any]:
     settings = dict(job["params"])
     for key in choices[0] if choices else ():
         settings[key] = " or ".join(sorted({str(choice[key]) for choice in choices})) + " (chosen)"
+    if settings.get("parts"):
+        settings["parts"] = " + ".join(settings["parts"])
     return {
         "seconds": sum(record["seconds"] for record in records.values()),
         "last_step_seconds": records.get(job["path"], {}).get("seconds"),

@@ -10,8 +10,9 @@ import pandas as pd
 from nrlflow.answers.export import write_table
 from nrlflow.cache import USED
 from nrlflow.files import atomic
-from nrlflow.report.claims import comparisons
+from nrlflow.report.claims import comparisons, judge
 from nrlflow.report.compare import standings
+from nrlflow.report.ranks import rank_tables
 from nrlflow.report.results import CELL, Results
 from nrlflow.report.wording import file_stem, metric_name, percent, plain
 
@@ -115,6 +116,11 @@ def write(results: Results, folder: Path, scores_file: Path) -> None:
         if results.study.claims:
             paired = pd.concat([comparisons(results, claim) for claim in results.study.claims])
             write_table(paired, scratch / "comparisons.csv")
+            write_table(
+                pd.DataFrame(judge(results, claim) for claim in results.study.claims), scratch / "claims.csv"
+            )
+        if ranks := [table.assign(task=task) for task, table in rank_tables(results)]:
+            write_table(pd.concat(ranks).round(4), scratch / "ranks.csv")
         for figure in results.manifest["analyses"]:
             write_table(results.analysis(figure)[1], scratch / f"{figure}.csv")
     failed = pd.DataFrame(results.failed_scores, columns=["dataset", "method", "task"]).assign(n=0)

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import resource
 import time
 from collections.abc import Mapping
 from importlib import import_module
@@ -13,6 +12,7 @@ from numba.core import event
 
 from nrlflow.errors import InputError
 from nrlflow.files import atomic
+from nrlflow.machine import peak_mb
 from nrlflow.progress import log
 from nrlflow.steps.order import HUGE, RECORD, Order
 from nrlflow.threads import use_threads
@@ -42,7 +42,7 @@ def run_job(
         log.error("error: %r", error)
         return 1
     with open(log_file, "a", encoding="utf-8") as file:
-        print(f"done; peak memory {_peak_mb():.0f} MB", file=file)
+        print(f"done; peak memory {peak_mb():.0f} MB", file=file)
     return 0
 
 
@@ -69,7 +69,7 @@ def run_step(order: Mapping[str, Any], output: str, threads: int, mirror: str | 
             "threads": threads,
             "seconds": time.perf_counter() - started - (compiling.duration if compiling.done else 0),
             "cpu_seconds": time.process_time() - cpu_started,
-            "peak_mb": _peak_mb(),
+            "peak_mb": peak_mb(),
             "deleted_inputs": {
                 str(path): json.loads((path / RECORD).read_text())
                 for path in inputs.values()
@@ -77,10 +77,3 @@ def run_step(order: Mapping[str, Any], output: str, threads: int, mirror: str | 
             },
         }
         (folder / RECORD).write_text(json.dumps(record, indent=1))
-
-
-def _peak_mb() -> float:
-    status = Path("/proc/self/status")
-    if status.exists():  # getrusage would report the peak of the process that started this one
-        return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6

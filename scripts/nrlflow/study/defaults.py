@@ -33,9 +33,10 @@ def with_defaults(study: Study, sources: dict[str, Source]) -> Study:
 def _methods(sources: Collection[Source]) -> dict[str, dict[str, Any]]:
     """Each is trained four times, on three edge splits and on the whole graph; hence the short budgets."""
     nodes = max(source.job.size.nodes for source in sources)
-    walks = {"length": 40} if nodes > SMALL else {}
+    walks = {"length": 40} if nodes > LARGE else {}
     methods: dict[str, dict[str, Any]] = {"node2vec": walks, "node2vec+neu": walks, "prone": {}}
     if nodes <= LARGE:
+        methods = {"auto": {}} | methods
         methods |= {"deepwalk": {"walks": 10}, "line": {"samples": 1000 * max(nodes, 1000)}, "spectral": {}}
         if any(source.has & {"features", "text"} for source in sources):
             methods["tadw"] = {}

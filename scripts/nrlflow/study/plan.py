@@ -1,5 +1,6 @@
 """From a study to its jobs, and to the manifest that tells the report where their results are."""
 
+import math
 import pkgutil
 from collections.abc import Iterable
 from importlib import import_module
@@ -23,6 +24,7 @@ class Plan:
         self.contenders = contenders(study.methods or {}, f"{name}: methods")
         self.scores: list[dict[str, Any]] = []
         self.embeddings: dict[tuple[str, str], Job] = {}
+        self.candidates: dict[tuple[str, str], Job] = {}  # of the methods that choose among some
         self.analyses: dict[str, Job] = {}
         self._tuning_task: dict[tuple[str, str], Task] = {}
 
@@ -47,7 +49,13 @@ class Plan:
 
     def targets(self) -> list[Job]:
         scored = [row["job"] for row in self.scores if row["job"]]
-        return [*self.graphs(), *scored, *self.embeddings.values(), *self.analyses.values()]
+        return [
+            *self.graphs(),
+            *scored,
+            *self.embeddings.values(),
+            *self.candidates.values(),
+            *self.analyses.values(),
+        ]
 
     def _add_task(self, number: int, entry: TaskEntry) -> None:
         where = f"{self.name}: tasks.{number}"
@@ -91,6 +99,10 @@ class Plan:
         if pair not in self.embeddings:
             data, task = self.sources[dataset].job, self._tuning_task.get(pair)
             self.embeddings[pair] = jobs.embedding(contender, dataset, data, self.study.seed, task)
+            if contender.method and contender.method.chooses:
+                self.candidates[pair] = jobs.embedding(
+                    contender, dataset, data, self.study.seed, task, scored=True
+                )
         return self.embeddings[pair]
 
     def _analysis(self, figure: FigureEntry, dataset: str) -> Job:
@@ -118,6 +130,8 @@ class Plan:
 
     def _applies(self, contender: Contender, dataset: str) -> bool:
         """A method that needs text or features sits out on the data sets that have none."""
+        if self.sources[dataset].job.size.nodes > (contender.entry.most_nodes or math.inf):
+            return False
         required = set(contender.method.requires if contender.method else ())
         required |= {"text"} if contender.name == "tfidf" else set()
         if required and not any(required & source.has for source in self.sources.values()):

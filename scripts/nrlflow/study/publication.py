@@ -82,7 +82,12 @@ class Publication:
             "methods": {contender.label: _describe(contender) for contender in plan.contenders},
             "scores": [self._scores(row) for row in plan.scores],
             "embeddings": [
-                {"dataset": dataset, "method": label, "job": _locate(job)}
+                {
+                    "dataset": dataset,
+                    "method": label,
+                    "job": _locate(job),
+                    "candidates": plan.candidates.get((dataset, label), job).path,
+                }
                 for (dataset, label), job in plan.embeddings.items()
                 if not self._lost(job)
             ],

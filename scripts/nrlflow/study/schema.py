@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, NonNegativeInt, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
 
 from nrlflow.errors import nearest
 from nrlflow.settings import Settings
@@ -56,6 +56,7 @@ class View(Entry):
 
 class MethodEntry(OpenEntry):
     method: str | None = None
+    most_nodes: PositiveInt | None = None
     search: dict[str, Values] = Field(default_factory=dict)
     sweep: dict[str, Values] = Field(default_factory=dict)
     per_dataset: dict[str, dict[str, Any]] = Field(default_factory=dict)
@@ -124,13 +125,16 @@ class Claim(Selection):
     pairs: list[tuple[str, str]] = Field(default_factory=list)
     relation: Literal["better", "no_worse"] = "better"
     margin: float = 0
+    figure_to_beat: float | None = None
     figure: str | None = None
     finding: str | None = None
 
     @model_validator(mode="after")
     def _can_be_judged(self) -> "Claim":
-        if not (self.compared() or (self.figure and self.finding)):
-            raise ValueError("a claim needs better and than, or pairs, or figure and finding")
+        if not (self.compared() or (self.better and self.figure_to_beat) or (self.figure and self.finding)):
+            raise ValueError(
+                "a claim needs better with than or figure_to_beat, or pairs, or figure and finding"
+            )
         return self
 
     def compared(self) -> list[tuple[str, str]]:

@@ -19,6 +19,7 @@ from nrlflow.study.sources import OwnFiles, Source, own_source, registered_sourc
 JOBS_IN_A_GROUP = 40
 CUSTOM = "custom"
 PAPERS = ("deepwalk", "line", "node2vec", "neu", "sns", "cane")
+RECORDED = (*PAPERS, "leaderboard")
 
 
 class Config(OwnFiles):

@@ -42,7 +42,7 @@ def fit(method: Method, inputs: Inputs, params: Settings) -> Embedding:
 def embed(method: Method, data: Dataset, params: Settings, seed: int = 0) -> Embedding:
     """Run a method outside the workflow, with its intermediates in a scratch folder."""
     with tempfile.TemporaryDirectory(prefix="nrlflow-", ignore_cleanup_errors=True) as folder:
-        embedding: Embedding = _make(Need(method, params), data, seed, Path(folder))
+        embedding: Embedding = _make(Need(method, method.sized(params, data.size)), data, seed, Path(folder))
     return embedding
 
 

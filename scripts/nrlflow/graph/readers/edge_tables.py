@@ -114,7 +114,9 @@ def _edge_list(table: Table, options: ReadOptions) -> Edges:
     names, codes = table.distinct(np.concatenate([table.column(source), table.column(target)]))
     ends = codes.reshape(2, -1)
     if table.header and {table.header[source], table.header[target]} <= set(names):
-        copies = ([names.index(table.header[column]) for column in (source, target)] == ends.T).all(axis=1)
+        copies = np.equal([names.index(table.header[column]) for column in (source, target)], ends.T).all(
+            axis=1
+        )
         # Files that were joined end to end repeat their header. Were it an edge, its ends would have others.
         if (
             copies.any()

@@ -82,7 +82,7 @@ def settle_marked_rows(table: Table, comments: bool | None) -> tuple[Table, list
             marked &= ~fitting
         else:
             on_top = np.arange(len(table)) < marked.argmin()
-            for row in np.flatnonzero(fitting):
+            for row in np.flatnonzero(fitting).tolist():
                 is_heading = any(headings.means(cell, headings.ANY) for cell in table.row(row))
                 if not (on_top[row] and (is_heading or table.separator == "space")):
                     raise InputError(
@@ -130,7 +130,7 @@ def split_top(
     if header and chosen is None:
         chosen, top = top, top + 1
     if header is False and chosen is not None:
-        chosen, top = None, chosen
+        top, chosen = chosen, None
     body = table[top:]
     if not len(body):
         raise InputError(f"{table.path} has no rows of data. Check that it is the right file.")

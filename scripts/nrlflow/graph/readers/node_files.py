@@ -134,7 +134,7 @@ def _find_ids(path: Path, text: bytes, comments: bool, known: Collection[str]) -
     )
     if first_column[best] > 1.2 * hits[0] and first_column[best] >= max(hits):
         return best, 0
-    if not any(hits) and sum(_matches(samples["comma"], known, 1)):
+    if not any(hits) and any(_matches(samples["comma"], known, 1)):
         return "comma", 0  # ids alone, which is reported later
     return usual, 0 if hits[0] else int(np.argmax(hits))
 

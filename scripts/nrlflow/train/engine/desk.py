@@ -3,7 +3,7 @@
 A handle is a value together with a gradient that starts at zero. It lasts until the next block.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,7 +47,7 @@ def block_number(desk: Desk) -> int:
 
 @inlined
 def value_at(desk: Desk, handle: int) -> int:
-    return np.int64(desk.sources[np.uint64(handle)]) * desk.width
+    return np.int64(desk.sources[np.uint64(handle)]) * desk.width  # type: ignore[return-value]
 
 
 @inlined
@@ -75,7 +75,7 @@ def use(desk: Desk, row: int) -> int:
     # A row that comes up again mostly gets its handle again. An entry left by an earlier block
     # never matches, as this block would have overwritten it on taking the row.
     place = np.uint64(row & (RECENT - 1))
-    handle = np.int64(desk.recent[place])
+    handle: Any = np.int64(desk.recent[place])
     if desk.own[WASTE] <= handle < desk.own[FREE] and desk.sources[np.uint64(handle)] == row:
         return handle
     prefetch_row(desk.memory, desk.width, row * desk.width)

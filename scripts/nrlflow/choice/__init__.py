@@ -1,0 +1,1 @@
+"""How `auto` weighs its candidates on training data, for each task."""

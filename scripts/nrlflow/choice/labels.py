@@ -1,0 +1,108 @@
+"""Choosing for node labels: weigh the parts, fit a classifier to their mixture, and blend in the neighbours."""
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.special import expit, logit
+
+from nrlflow.choice.parts import Parts
+from nrlflow.evaluate import learners
+from nrlflow.evaluate.learners import FOLDS, MOST_TUNING_NODES, Fitted, Learner
+from nrlflow.evaluate.linear import principal_axes, solve
+from nrlflow.graph.graph import Graph
+from nrlflow.proximity.matrices import transition
+from nrlflow.split.nodes import folds
+
+UPDATES, FIRST_VARIANCE, NEGLIGIBLE = 8, 0.05, 1e-3
+BIAS = 3  # a large constant column, so that the intercepts of rare labels are hardly penalised
+COSTS = 2.0 ** np.arange(10)
+SPREADING_ROUNDS, SPREAD = 8, np.float32(0.8)
+SURE = 1e-3
+
+
+def shares(parts: Parts, train: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Each part's prior variance in a ridge regression of the labels, by MacKay's updates.
+
+    They raise the evidence: how well each training node is predicted from those before it.
+    """
+    features, targets = (
+        parts.vectors[train[:MOST_TUNING_NODES]],
+        members[:MOST_TUNING_NODES].astype(np.float32),
+    )
+    features, targets = features - features.mean(axis=0), targets - targets.mean(axis=0)
+    gram, moments, total = features.T @ features, features.T @ targets, np.square(targets).sum(dtype=float)
+    variances = np.full(len(parts.names), FIRST_VARIANCE)
+    for _ in range(UPDATES if total else 0):
+        live = variances[parts.owner] > NEGLIGIBLE * variances.max()
+        if not live.any():
+            break
+        owner = parts.owner[live]
+        scale = np.sqrt(variances[owner], dtype=np.float32)[:, None]
+        precision = gram[np.ix_(live, live)] * scale * scale.T
+        # The last term outweighs the rounding of float32, which could otherwise break the factorisation.
+        precision[np.diag_indices_from(precision)] += 1 + 1e-6 * precision.trace()
+        root = linalg.lapack.strtri(linalg.cholesky(precision, lower=True, check_finite=False), lower=1)[0]
+        whitened = root @ (moments[live] * scale)
+        noise = max(total - np.square(whitened).sum(dtype=float), 1e-3 * total) / len(targets)
+        used = np.bincount(owner, np.square(root.T @ whitened).sum(axis=1), len(variances))
+        determined = np.square(root).sum(axis=0) * (
+            precision.diagonal() - gram.diagonal()[live] * scale[:, 0] ** 2
+        )
+        freedom = np.bincount(owner, 1 - determined, len(variances))
+        variances *= used / (np.maximum(freedom, 1e-3) * noise)
+    return parts.best(variances)
+
+
+def learner(parts: Parts, graph: Graph) -> Learner:
+    steps = transition(graph.undirected().without_loops().adjacency)
+    vote = learners.neighbour_vote(graph)
+    everyone = np.arange(graph.n_nodes)
+
+    def learn(train: np.ndarray, members: np.ndarray) -> Fitted:
+        seen = members.any(axis=0)
+        members, tuned = members[:, seen], min(len(train), MOST_TUNING_NODES)
+        mixed = parts.mixed(shares(parts, train, members))
+        features = np.hstack([mixed, np.full((len(mixed), 1), BIAS, np.float32)])
+        features = features @ principal_axes(features)
+        cost, _ = learners.choose_cost(features[train[:tuned]], members[:tuned], "logistic", COSTS)
+
+        def opinions(known: np.ndarray, asked: np.ndarray) -> np.ndarray:
+            """Asked nodes × labels × opinions, from the training nodes at the positions `known`."""
+            nodes, given = train[known], members[known]
+            scores = features @ solve(features[nodes], given, "logistic", cost).T
+            chances = [
+                _spread(steps, expit(scores), nodes, given)[asked],
+                vote(nodes, given).scores(everyone)[asked],
+                np.broadcast_to(given.mean(axis=0, dtype=np.float32), scores[asked].shape),
+            ]
+            logits = [logit(each.clip(SURE, 1 - SURE)) for each in chances]
+            return np.stack([scores[asked], *logits, np.ones_like(logits[0])], axis=-1)
+
+        held_out = np.zeros((tuned, members.shape[1], 5), np.float32)
+        for kept, held in folds(tuned, FOLDS):
+            held_out[held] = opinions(np.append(kept, np.arange(tuned, len(train))), train[held])
+        blend = _blend(held_out.reshape(-1, held_out.shape[-1]), members[:tuned].reshape(-1, 1))
+        return Fitted(
+            lambda asked: learners.with_unseen(opinions(np.arange(len(train)), asked) @ blend, seen),
+            lambda: learners.with_unseen(held_out @ blend, seen),
+        )
+
+    return learn
+
+
+def _spread(steps: sparse.csr_array, own: np.ndarray, nodes: np.ndarray, given: np.ndarray) -> np.ndarray:
+    """Each node's chances, drawn towards those of its neighbours and the known labels."""
+    own[nodes] = given
+    beliefs, kept = own, own * (1 - SPREAD * steps.sum(axis=1))[:, None]
+    for _ in range(SPREADING_ROUNDS):
+        beliefs = SPREAD * (steps @ beliefs) + kept
+        beliefs[nodes] = given
+    return beliefs
+
+
+def _blend(opinions: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """One weight for each kind of opinion, shared by all labels. Without a label to hold out, the first alone."""
+    if not opinions.any():
+        return np.eye(opinions.shape[1], dtype=np.float32)[0]
+    axes = principal_axes(opinions)
+    blend: np.ndarray = axes @ solve(opinions @ axes, truth, "logistic", 1)[0]
+    return blend

@@ -1,0 +1,149 @@
+"""Choosing for links: a logistic regression on each part's likeness of two nodes, and on their paths."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import nnls
+
+from nrlflow.choice.parts import Parts
+from nrlflow.embedding import unit_rows
+from nrlflow.evaluate import heuristics, ranking
+from nrlflow.evaluate.learners import separating_direction
+from nrlflow.evaluate.pair_scorers import Scorer, in_blocks
+from nrlflow.evaluate.ranking import Ranker
+from nrlflow.graph.dataset import Dataset
+from nrlflow.jit import kernel
+from nrlflow.text.tfidf import tfidf
+
+FEWEST_EXAMPLES = 5
+# How many candidates for a node's list come from paths, from likeness and from popularity.
+SHORTLISTS = (40, 40, 10)
+MOST_TUNING_NODES = 3000
+MOST_TUNING_SCORES = 3e8
+
+
+@kernel(fastmath=True)
+def _cosines(vectors: np.ndarray, borders: np.ndarray, pairs: np.ndarray, out: np.ndarray) -> None:
+    for k in range(len(pairs)):
+        for part in range(len(borders) - 1):
+            u = vectors[pairs[k, 0], borders[part] : borders[part + 1]]
+            v = vectors[pairs[k, 1], borders[part] : borders[part + 1]]
+            uv = uu = vv = np.float32(0)
+            for j in range(len(u)):
+                uv, uu, vv = uv + u[j] * v[j], uu + u[j] * u[j], vv + v[j] * v[j]
+            out[k, part] = uv / np.sqrt(uu * vv + np.float32(1e-20))
+
+
+def cosines(parts: Parts, pairs: np.ndarray) -> np.ndarray:
+    out = np.empty((len(pairs), len(parts.names)), np.float32)
+    _cosines(parts.vectors, parts.borders, np.ascontiguousarray(pairs, dtype=np.int64), out)
+    return out
+
+
+def shares(parts: Parts, edges: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The weights, none negative, with which the parts' cosines best tell these edges from the other pairs."""
+    if not (len(edges) and len(others)):
+        return np.ones(len(parts.names))
+    likeness = cosines(parts, np.vstack([edges, others])).astype(float)
+    is_edge = np.arange(len(likeness)) < len(edges)
+    weights: np.ndarray = nnls(likeness - likeness.mean(axis=0), is_edge - is_edge.mean())[0]
+    return weights
+
+
+def _describer(parts: Parts, data: Dataset) -> Callable[[np.ndarray], np.ndarray]:
+    """What is known of pairs. None of it depends on a rotation of the vectors, so weights carry over."""
+    graph, links = data.graph, data.graph.without_loops().adjacency.sign()
+    simple, degrees = graph.simple(), [np.log1p(links.sum(axis=axis)) for axis in (1, 0)]
+    words = None if data.text is None else tfidf(data.text)
+    likeness_of = in_blocks(lambda pairs: cosines(parts, pairs))
+
+    def describe(pairs: np.ndarray) -> np.ndarray:
+        u, v = pairs.T
+        paths = [heuristics.overlap(simple, pairs, measure) for measure in ("adamic_adar", "salton")]
+        out, into = degrees[0][u], degrees[1][v]
+        columns = [np.log1p(paths[0]), paths[0] > 0, np.sqrt(paths[1]), np.minimum(out, into), out * into]
+        columns += [out, into, np.minimum(out, into) == 0]
+        if graph.directed:
+            columns += [links[v, u], degrees[1][u], degrees[0][v]]
+        if words is not None:
+            columns.append(np.sqrt(words[u].multiply(words[v]).sum(axis=1)))
+        likeness = likeness_of(pairs)
+        return np.column_stack([*columns, likeness, likeness * np.abs(likeness)]).astype(np.float32)
+
+    return describe
+
+
+def _weights(described: np.ndarray, is_edge: np.ndarray) -> np.ndarray:
+    if min(is_edge.sum(), (~is_edge).sum()) < FEWEST_EXAMPLES:
+        return np.eye(described.shape[1], dtype=np.float32)[0]  # Adamic–Adar
+    spread = described.std(axis=0, dtype=float).astype(np.float32)
+    spread[spread < 1e-6] = np.inf
+    weights: np.ndarray = separating_direction(described / spread, is_edge)[0] / spread
+    return weights
+
+
+def pair_scorer(parts: Parts, data: Dataset, edges: np.ndarray, others: np.ndarray) -> Scorer:
+    describe = _describer(parts, data)
+    is_edge = np.arange(len(edges) + len(others)) < len(edges)
+    weights = _weights(describe(np.vstack([edges, others])), is_edge)
+    return lambda pairs: np.einsum("ij,j->i", describe(pairs), weights)
+
+
+def _shortlister(parts: Parts, data: Dataset) -> Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]:
+    """For some nodes, the rows and target columns of the few links that are worth describing."""
+    targets, barred = ranking.link_targets(data.graph), ranking.known_links(data.graph)
+    near = [name.startswith(("prone", "node2vec+neu", "text")) for name in parts.names]
+    joined = unit_rows(parts.mixed(parts.best(np.array(near, dtype=float))))
+    rankers = [
+        ranking.CONTROLS["adamic_adar"](data, 0),
+        ranking.by_similarity(joined, targets, "dot"),
+        ranking.CONTROLS["degree"](data, 0),
+    ]
+
+    def shortlist(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        places = []
+        for ranker, count in zip(rankers, SHORTLISTS, strict=True):
+            best = ranking.best_of(ranker(nodes), barred[nodes], count)
+            rows, ranks = np.nonzero(np.isfinite(best.scores) & (best.scores != 0))
+            places.append(rows * len(targets) + best.columns[rows, ranks])
+        return np.divmod(np.unique(np.concatenate(places)), len(targets))
+
+    return shortlist
+
+
+def ranking_weights(parts: Parts, data: Dataset, edges: np.ndarray, seed: int) -> np.ndarray:
+    """Learn which of the shortlisted links of these edges' ends are among the edges."""
+    graph, shortlist = data.graph, _shortlister(parts, data)
+    edges = edges if graph.directed or graph.sides is not None else np.vstack([edges, edges[:, ::-1]])
+    most = min(MOST_TUNING_NODES, max(ranking.nodes_within(MOST_TUNING_SCORES, graph), 300))
+    nodes = np.random.default_rng(seed).permutation(np.unique(edges[:, 0]))[:most]
+    targets = ranking.link_targets(graph)
+
+    def listed(block: np.ndarray) -> np.ndarray:
+        rows, columns = shortlist(block)
+        return np.column_stack([block[rows], targets[columns]])
+
+    pairs = np.vstack([np.zeros((0, 2), int), *ranking.in_row_blocks(listed, nodes, len(targets))])
+    wanted = sparse.csr_array((np.ones(len(edges), bool), tuple(edges.T)), shape=graph.adjacency.shape)
+    if not len(pairs):
+        pairs = np.zeros((1, 2), int)
+    return _weights(_describer(parts, data)(pairs), wanted[pairs[:, 0], pairs[:, 1]])
+
+
+def ranker(parts: Parts, data: Dataset, weights: np.ndarray) -> Ranker:
+    targets, shortlist, describe = (
+        ranking.link_targets(data.graph),
+        _shortlister(parts, data),
+        _describer(parts, data),
+    )
+
+    def rank(nodes: np.ndarray) -> np.ndarray:
+        rows, columns = shortlist(nodes)
+        scores = np.full((len(nodes), len(targets)), -np.inf, np.float32)
+        if len(rows):
+            described = describe(np.column_stack([nodes[rows], targets[columns]]))
+            scores[rows, columns] = np.einsum("ij,j->i", described, weights)
+        return scores
+
+    return rank

@@ -1,0 +1,33 @@
+"""Embeddings that lie side by side in one matrix, and weighted mixtures of them."""
+
+import numpy as np
+
+from nrlflow.embedding import PARTS, Embedding
+
+MOST_PARTS = 6
+LEAST_SHARE = 0.02  # of the largest
+
+
+class Parts:
+    """`owner` has, for each column of `vectors`, the number of its part in `names`."""
+
+    def __init__(self, embedding: Embedding) -> None:
+        columns = embedding.state[PARTS].tolist()
+        self.vectors = embedding.vectors
+        self.names: list[str] = list(dict.fromkeys(columns))
+        self.owner = np.array([self.names.index(name) for name in columns])
+        self.borders = np.searchsorted(self.owner, np.arange(len(self.names) + 1))
+
+    def best(self, merits: np.ndarray) -> np.ndarray:
+        """Shares that sum to 1, for the few parts of most merit; zero for the others."""
+        merits = merits if merits.max() > 0 else np.ones(len(merits))
+        shares = np.where(merits >= LEAST_SHARE * merits.max(), merits, 0)
+        shares[np.argsort(-shares, kind="stable")[MOST_PARTS:]] = 0
+        normalised: np.ndarray = shares / shares.sum()
+        return normalised
+
+    def mixed(self, shares: np.ndarray) -> np.ndarray:
+        """Vectors whose products are the parts' products, weighted by their shares."""
+        factors = np.sqrt(shares[self.owner], dtype=np.float32)
+        mixed: np.ndarray = self.vectors.compress(factors > 0, axis=1) * factors[factors > 0]
+        return mixed

@@ -1,0 +1,93 @@
+"""auto: the mixture of embeddings, NEU rounds, graphlets and text that does best on the training data."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nrlflow.choice import labels, links
+from nrlflow.choice.parts import Parts
+from nrlflow.embedding import PARTS, Embedding
+from nrlflow.errors import InputError
+from nrlflow.evaluate.chooser import Chooser
+from nrlflow.evaluate.learners import Learner
+from nrlflow.evaluate.pair_scorers import Scorer
+from nrlflow.evaluate.ranking import Ranker
+from nrlflow.graph.dataset import Dataset, Size
+from nrlflow.progress import log
+from nrlflow.recipe import Choosing, Inputs, Method, Need
+from nrlflow.split.edges import Pairs, SplitParams, split_edges
+from nrlflow.train import run
+from nrlflow.train.methods import candidates
+from nrlflow.train.methods.candidates import Params
+
+FEWEST_LABELLED = 10
+VALIDATION = SplitParams(train_ratio=0.8)
+
+
+class Auto(Chooser):
+    def __init__(self, embedding: Embedding) -> None:
+        self.parts = Parts(embedding)
+
+    def learner(self, data: Dataset) -> Learner:
+        return labels.learner(self.parts, data.graph)
+
+    def pair_scorer(self, data: Dataset, tuning: Pairs, negatives: str) -> Scorer:
+        return links.pair_scorer(self.parts, data, tuning.edges, tuning.negatives[negatives])
+
+    def ranking_weights(self, data: Dataset, tuning: Pairs, seed: int) -> np.ndarray:
+        return links.ranking_weights(self.parts, data, tuning.edges, seed)
+
+    def ranker(self, data: Dataset, weights: np.ndarray) -> Ranker:
+        return links.ranker(self.parts, data, weights)
+
+
+def _shares(parts: Parts, inputs: Inputs, params: Params) -> tuple[np.ndarray, str]:
+    data = inputs.data
+    if (
+        data.labels is not None
+        and len(data.labels.names) > 1
+        and len(data.labels.labelled()) >= FEWEST_LABELLED
+    ):
+        train = np.random.default_rng(inputs.seed).permutation(data.labels.labelled())
+        return labels.shares(parts, train, data.labels.members[train].toarray()), "the labels"
+    try:
+        split = split_edges(replace(data, labels=None), VALIDATION, inputs.seed)
+    except InputError:  # no edge to spare
+        return parts.best(np.ones(len(parts.names))), "nothing, for want of labels and edges"
+    blind = Parts(run.embed(candidates.METHOD, split.train, params, inputs.seed))
+    found = links.shares(blind, split.test.edges, split.test.negatives["degree_matched"])
+    by_name = dict(zip(blind.names, found, strict=True))
+    return parts.best(np.array([by_name.get(name, 0) for name in parts.names])), "held-out edges"
+
+
+def fit(inputs: Inputs, params: Params) -> Embedding:
+    parts = Parts(inputs.made["candidates"])
+    shares, basis = _shares(parts, inputs, params)
+    taken = [part for part in np.argsort(-shares, kind="stable") if shares[part]]
+    chosen = ", ".join(f"{parts.names[part]} {shares[part]:.0%}" for part in taken) + f"; chosen on {basis}"
+    log.info("auto: %s", chosen)
+    state = {PARTS: np.array(parts.names)[parts.owner[shares[parts.owner] > 0]], "chosen": np.array(chosen)}
+    return Embedding(inputs.data.graph.ids, parts.mixed(shares), state)
+
+
+def _work(size: Size, params: Params) -> float:
+    """Without labels the candidates are made again, on fewer edges."""
+    return candidates.total_work(Need(candidates.METHOD, params), size)
+
+
+METHOD = Method(
+    params=Params,
+    fit=fit,
+    needs=lambda params: {"candidates": Need(candidates.METHOD, params)},
+    sized=candidates.sized,
+    chooses=Choosing(candidates.METHOD, Auto),
+    memory=lambda size, params: (
+        candidates.memory(size, params)
+        + max(
+            (need.recipe.memory(size, need.params) for need in candidates.needs(params).values()), default=0
+        )
+    ),
+    work=_work,
+    uses=("weights", "direction", "features", "text"),
+    citation="",
+)

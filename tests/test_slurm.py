@@ -1,0 +1,41 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from workflow_runner import ROOT, finished_jobs, snakemake
+
+ABLE = shutil.which("slurmctld") and os.geteuid() == 0
+pytestmark = pytest.mark.skipif(
+    not ABLE and "NRLFLOW_TEST_ALL" not in os.environ, reason="needs root and Debian's slurm-wlm; see .ci/run"
+)
+
+BESIDE_SLURM = (sys.executable, Path(__file__).with_name("local_slurm.py"))
+# This cluster keeps no accounts, and its jobs take seconds.
+ON_SLURM = [
+    *("--profile", ROOT / "profiles/slurm", "--retries", "0", "--latency-wait", "2"),
+    *("--slurm-status-command", "squeue", "--slurm-no-account"),
+    *("--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"),
+]
+METHODS = {"node2vec": {"dim": 8}, "broken": {"command": "false {output}"}}
+TASKS = [
+    {"task": "classification", "methods": ["node2vec", "broken"]},
+    {"task": "link_prediction", "methods": ["node2vec"], "repeats": 2},
+]
+CONFIG = {"studies": {"small": {"datasets": ["karate"], "methods": METHODS, "tasks": TASKS}}}
+
+
+def test_a_cluster_gives_the_local_scores_and_outlives_a_failure(tmp_path):
+    here, there = tmp_path / "here", tmp_path / "there"
+    here.mkdir()
+    there.mkdir()
+    snakemake(here, config=CONFIG, succeeds=False)
+    output = snakemake(there, *ON_SLURM, config=CONFIG, succeeds=False, launcher=BESIDE_SLURM)
+    local, remote = (folder / "results/small/scores.csv" for folder in (here, there))
+    assert remote.read_text() == local.read_text(), output
+    assert pd.read_csv(remote).groupby("method")["n"].max().to_dict() == {"node2vec": 10, "broken": 0}
+    assert "Your command failed" in (there / "results/small/report.html").read_text()
+    assert 0 < output.count("has been submitted with SLURM jobid") < len(finished_jobs(there))
