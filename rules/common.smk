@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 from nrlflow.errors import InputError
 from nrlflow.steps import warm
@@ -9,7 +10,7 @@ def checked(function, *arguments):
     """Stop at a user's mistake with its message alone."""
     try:
         return function(*arguments)
-    except InputError as error:
+    except (InputError, OSError) as error:
         sys.exit(f"nrlflow: {error}")
 
 
@@ -36,6 +37,10 @@ localrules:
 
 
 onstart:
+    # If this run fails, the page of an earlier one must not pass for its result.
+    for due in workflow.dag.needrun_jobs():
+        if due.rule.name == "page":
+            Path(due.output[0]).unlink(missing_ok=True)
     if (
         sys.platform == "linux"
         and workflow.local_exec

@@ -4,14 +4,10 @@ import sys
 from pathlib import Path
 
 import pandas as pd
-import pytest
 
-from workflow_runner import ROOT, finished_jobs, snakemake
+from workflow_runner import ROOT, finished_jobs, needs, snakemake
 
-ABLE = shutil.which("slurmctld") and os.geteuid() == 0
-pytestmark = pytest.mark.skipif(
-    not ABLE and "NRLFLOW_TEST_ALL" not in os.environ, reason="needs root and Debian's slurm-wlm; see .ci/run"
-)
+pytestmark = needs(shutil.which("slurmctld") and os.geteuid() == 0, "root and SLURM's daemons")
 
 BESIDE_SLURM = (sys.executable, Path(__file__).with_name("local_slurm.py"))
 # This cluster keeps no accounts, and its jobs take seconds.

@@ -6,12 +6,19 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import yaml
 
 ROOT = Path(__file__).parents[1]
+ENVIRONMENT = {key: value for key, value in os.environ.items() if key not in ("NRLFLOW_MIRROR", "PYTHONPATH")}
 
 
-def snakemake(folder, *arguments, config=None, root=ROOT, succeeds=True, launcher=()):
+def needs(able, what):
+    """Skip on a machine that lacks something. CI installs it all, and so skips nothing."""
+    return pytest.mark.skipif(not able and "NRLFLOW_TEST_ALL" not in os.environ, reason=f"needs {what}")
+
+
+def start(folder, *arguments, config=None, root=ROOT, launcher=()):
     if config is not None:
         (folder / "mine.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
         arguments = (*arguments, "--configfile", "mine.yaml")
@@ -20,18 +27,20 @@ def snakemake(folder, *arguments, config=None, root=ROOT, succeeds=True, launche
         sys.executable,
         "-m",
         "snakemake",
-        "--snakefile",
+        "-s",
         root / "Snakefile",
         "--cores",
         "2",
         *arguments,
     ]
-    environment = {
-        key: value for key, value in os.environ.items() if key not in ("NRLFLOW_MIRROR", "PYTHONPATH")
-    }
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=900)
-    output = done.stdout + done.stderr
-    assert (done.returncode == 0) == succeeds, output
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, start_new_session=True, **streams)
+
+
+def snakemake(folder, *arguments, succeeds=True, **options):
+    process = start(folder, *arguments, **options)
+    output, _ = process.communicate(timeout=900)
+    assert (process.returncode == 0) == succeeds, output
     return output
 
 

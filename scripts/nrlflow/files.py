@@ -12,14 +12,21 @@ from scipy import sparse
 
 
 @contextmanager
-def atomic(path: str | Path) -> Iterator[Path]:
-    """Yield a scratch path for a file or new folder; it becomes `path` if the block succeeds."""
+def atomic(path: str | Path, shared: bool = False) -> Iterator[Path]:
+    """Yield a scratch path for a file or new folder; it becomes `path` if the block succeeds.
+
+    A `shared` folder is named by its content, so it is as good if another process made it meanwhile.
+    """
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=".partial-", dir=path.parent))
     try:
         yield scratch / path.name
-        (scratch / path.name).replace(path)
+        try:
+            (scratch / path.name).replace(path)
+        except OSError:
+            if not (shared and path.exists()):
+                raise
     finally:
         shutil.rmtree(scratch)
 

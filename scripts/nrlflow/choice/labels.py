@@ -1,4 +1,4 @@
-"""Choosing for node labels: weigh the parts, fit a classifier to their mixture, and blend in the neighbours."""
+"""Choosing for node labels: weigh the parts, fit a classifier to their mixture, blend in the neighbours."""
 
 import numpy as np
 from scipy import linalg, sparse
@@ -58,7 +58,7 @@ def learner(parts: Parts, graph: Graph) -> Learner:
     everyone = np.arange(graph.n_nodes)
 
     def learn(train: np.ndarray, members: np.ndarray) -> Fitted:
-        seen = members.any(axis=0)
+        seen = members.sum(axis=0) > 0
         members, tuned = members[:, seen], min(len(train), MOST_TUNING_NODES)
         mixed = parts.mixed(shares(parts, train, members))
         features = np.hstack([mixed, np.full((len(mixed), 1), BIAS, np.float32)])
@@ -100,7 +100,7 @@ def _spread(steps: sparse.csr_array, own: np.ndarray, nodes: np.ndarray, given: 
 
 
 def _blend(opinions: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """One weight for each kind of opinion, shared by all labels. Without a label to hold out, the first alone."""
+    """One weight for each kind of opinion, for all labels. With nothing to hold out, the first alone."""
     if not opinions.any():
         return np.eye(opinions.shape[1], dtype=np.float32)[0]
     axes = principal_axes(opinions)

@@ -42,7 +42,7 @@ def cosines(parts: Parts, pairs: np.ndarray) -> np.ndarray:
 
 
 def shares(parts: Parts, edges: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """The weights, none negative, with which the parts' cosines best tell these edges from the other pairs."""
+    """The weights, none negative, with which the parts' cosines best tell the edges from other pairs."""
     if not (len(edges) and len(others)):
         return np.ones(len(parts.names))
     likeness = cosines(parts, np.vstack([edges, others])).astype(float)

@@ -47,8 +47,8 @@ def pictures(results: Results) -> Iterator[Picture]:
         yield from _published(results)
     for task, table in rank_tables(results):
         caption = (
-            f"{plain(task).capitalize()}: the score and (rank) on each data set, best mean rank first. Bold: the "
-            "best and its ties. Scores are Micro-F1 averaged over the training shares, AUC against "
+            f"{plain(task).capitalize()}: the score and (rank) on each data set, best mean rank first. "
+            "Bold: the best and its ties. Scores are Micro-F1 averaged over the training shares, AUC against "
             "degree-matched negatives, or NDCG; paler is further behind."
         )
         yield Picture(file_stem("ranks", task), "ranks", caption, partial(draw_ranks, table=table))

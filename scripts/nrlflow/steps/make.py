@@ -28,4 +28,5 @@ def run(order: Order) -> None:
         fit(recipe, inputs, params).save(order.output / EMBEDDING)
     else:
         recipe.write(inputs, params, order.output / INTERMEDIATE)
-    checkpoint.unlink(missing_ok=True)
+    for file in CHECKPOINTS.glob(f"{checkpoint.name}*"):
+        file.unlink(missing_ok=True)

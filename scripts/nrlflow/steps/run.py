@@ -57,7 +57,7 @@ def publish(order: Mapping[str, Any], outputs: list[str], threads: int) -> None:
 def run_step(order: Mapping[str, Any], output: str, threads: int, mirror: str | None = None) -> None:
     step = import_module(f"nrlflow.steps.{order['step']}")
     inputs = {name: Path(path) for name, path in order["inputs"].items()}
-    with use_threads(threads), atomic(output) as folder:
+    with use_threads(threads), atomic(output, shared=True) as folder:
         folder.mkdir()
         started, cpu_started = time.perf_counter(), time.process_time()
         # Compiling falls on whichever job comes first, and is no cost of its method.

@@ -74,11 +74,7 @@ def own_source(name: str, entry: OwnFiles, view: View) -> Source:
         "graph", "read", name, spec, memory=30 * sum(Path(path).stat().st_size for path in files.values())
     )
     if not Path(job.path).exists():
-        try:
-            run_step(job.order(), job.path, threads=1)
-        except OSError:
-            if not Path(job.path).exists():  # else another run has read them meanwhile
-                raise
+        run_step(job.order(), job.path, threads=1)
     audit = json.loads(Path(job.path, AUDIT).read_text())
     about = {"title": name, "credit": "Your files.", "terms": "", "own": True, "checksums": checksums}
     return Source(

@@ -1,0 +1,134 @@
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy import optimize, sparse
+
+import nrlflow
+from nrlflow.choice import labels as label_choice
+from nrlflow.choice.parts import Parts
+from nrlflow.embedding import PARTS, Embedding
+from nrlflow.evaluate import classification, link_prediction, recommendation
+from nrlflow.graph.dataset import Labels, Size
+from nrlflow.graph.generated import synthetic_citations
+from nrlflow.split.edges import Pairs, SplitParams, split_edges
+from nrlflow.study.job import with_upstream
+from nrlflow.study.workflow import Workflow
+from nrlflow.train.methods import candidates
+from nrlflow.train.methods.auto import Auto
+from nrlflow.train.run import embed
+
+PARAMS = candidates.Params(dim=16)
+PROTOCOL = classification.Protocol(train_ratios=[0.5], repeats=5, reserve=0)
+
+
+@pytest.fixture(scope="module")
+def data():
+    return synthetic_citations()
+
+
+@pytest.fixture(scope="module")
+def pool(data):
+    return embed(candidates.METHOD, data, PARAMS)
+
+
+def accuracy(data, subject):
+    return np.mean(
+        [row.value for row in classification.score(data, subject, PROTOCOL, 0) if row.metric == "accuracy"]
+    )
+
+
+def test_it_is_as_good_as_its_best_part(data, pool):
+    alone = [
+        Embedding(pool.ids, pool.vectors[:, pool.state[PARTS] == name]) for name in set(pool.state[PARTS])
+    ]
+    assert accuracy(data, Auto(pool)) > max(accuracy(data, each) for each in [*alone, "wvrn"]) - 0.01
+
+
+def test_shuffled_labels_score_chance(data):
+    order = np.random.default_rng(0).permutation(data.size.nodes)
+    shuffled = replace(data, labels=Labels(data.labels.names, data.labels.members[order]))
+    assert accuracy(shuffled, Auto(embed(candidates.METHOD, shuffled, PARAMS))) == pytest.approx(
+        0.25, abs=0.06
+    )
+
+
+def test_test_labels_change_no_choice(data, pool):
+    def predict(data, pool):
+        learner = classification.learner_for(data, Auto(pool), PROTOCOL, 0)
+        return classification.predict_split(data.labels, learner, PROTOCOL, 0.5, 0, 0)
+
+    test, chosen = predict(data, pool)
+    members = data.labels.members.toarray()
+    members[test] = np.roll(members[test], 1, axis=1)
+    changed = replace(data, labels=Labels(data.labels.names, sparse.csr_array(members)))
+    again = embed(candidates.METHOD, changed, PARAMS)
+    assert again.vectors.tobytes() == pool.vectors.tobytes()
+    assert np.array_equal(predict(changed, again)[1], chosen)
+
+
+def test_shares_maximise_the_evidence(monkeypatch):
+    rng = np.random.default_rng(0)
+    vectors = rng.standard_normal((150, 15)).astype(np.float32)
+    members = vectors @ (
+        rng.standard_normal((15, 6)) * np.repeat([1, 0.5, 0.3], 5)[:, None]
+    ) > rng.standard_normal((150, 6))
+    parts = Parts(Embedding(np.arange(150), vectors, {PARTS: np.repeat(list("abc"), 5)}))
+    x, y = vectors - vectors.mean(axis=0), members - members.mean(axis=0)
+
+    def minus_log_evidence(logs):
+        covariance = (x * np.exp(logs[:3]).repeat(5)) @ x.T + np.exp(logs[3]) * np.eye(150)
+        return 6 * np.linalg.slogdet(covariance)[1] + np.sum(y * np.linalg.solve(covariance, y))
+
+    best = np.exp(optimize.minimize(minus_log_evidence, [-4, -4, -4, -2]).x[:3])
+    assert label_choice.shares(parts, np.arange(150), members) == pytest.approx(best / best.sum(), abs=0.005)
+
+
+def test_links_beat_the_heuristic_and_ignore_the_test_edges(data):
+    split = split_edges(data, SplitParams(), 0)
+    auto = Auto(embed(candidates.METHOD, split.train, PARAMS))
+    protocol = link_prediction.Protocol(negatives=["degree_matched"])
+    [ours], [heuristic] = (link_prediction.score(split, each, protocol, 0) for each in (auto, "adamic_adar"))
+    assert ours.value > heuristic.value + 0.1
+    swapped = Pairs(split.test.negatives["degree_matched"], {"degree_matched": split.test.edges})
+    [reversed_] = link_prediction.score(replace(split, test=swapped), auto, protocol, 0)
+    assert reversed_.value == pytest.approx(1 - ours.value)
+    ndcg = [
+        recommendation.score(split, each, recommendation.Protocol(), 0)[0].value for each in (auto, "random")
+    ]
+    assert ndcg[0] > 2 * ndcg[1]
+
+
+def test_it_reports_its_choice_and_ignores_the_threads():
+    graph = nx.barabasi_albert_graph(300, 2, seed=0)
+    roles = {str(node): "hub" if degree > 3 else "leaf" for node, degree in graph.degree}
+    one, two = (nrlflow.embed(graph, "auto", labels=roles, dim=8, threads=count) for count in (1, 2))
+    assert one.vectors.tobytes() == two.vectors.tobytes()
+    assert str(one.state["chosen"]).startswith("graphlets") and str(one.state["chosen"]).endswith(
+        "the labels"
+    )
+    assert str(nrlflow.embed(graph, "auto", dim=8).state["chosen"]).endswith("held-out edges")
+
+
+@pytest.mark.parametrize(
+    "graph", [nx.path_graph(2), nx.path_graph(3), nx.star_graph(50), nx.complete_graph(5)]
+)
+def test_awkward_graphs(graph):
+    graph.add_node("alone")
+    assert np.isfinite(nrlflow.embed(graph, "auto+neu", dim=4).vectors).all()
+
+
+def test_the_budget_drops_the_dear_parts():
+    def parts(nodes):
+        return set(candidates.sized(candidates.Params(), Size(nodes, 10 * nodes)).parts)
+
+    assert "netmf" in parts(10_000) - parts(100_000)
+    assert parts(10**8) == {"prone"}
+
+
+@pytest.mark.parametrize("name", ["auto", "auto+neu"])
+def test_vectors_chosen_with_all_labels_are_never_scored(name):
+    plan = Workflow({"studies": {"s": {"datasets": ["karate"], "methods": [name]}}}).plan("s")
+    trained = {job.spec.get("method") for job in with_upstream([row["job"] for row in plan.scores])}
+    assert name.replace("auto", "candidates") in trained and not trained & {"auto", "auto+neu"}

@@ -1,0 +1,46 @@
+from graphlib import TopologicalSorter
+
+import pytest
+
+from nrlflow.study.job import with_upstream
+from nrlflow.study.workflow import Workflow
+
+
+def jobs(nodes, **methods):
+    file = {"path": "made/up.txt", "checksum": "sha256:" + "0" * 64, "urls": []}
+    config = {
+        "datasets": {"g": {"title": "g", "nodes": nodes, "arcs": 6 * nodes, "files": {"edges": file}}},
+        "studies": {"s": {"datasets": ["g"], "methods": methods, "tasks": []}},
+    }
+    return {job.rule: job for job in with_upstream(Workflow(config).plan("s").targets())}
+
+
+def request(job, attempt=1):
+    threads = job.resources.threads(attempt)
+    return job.resources.mem_mb(attempt), job.resources.minutes(2, attempt), threads
+
+
+def test_requests_follow_size_parameters_and_attempt():
+    base = jobs(20_000, deepwalk={"walks": 10})["train"]
+    larger = jobs(200_000, deepwalk={"walks": 10})["train"]
+    wider = jobs(20_000, deepwalk={"walks": 10, "dim": 1024})["train"]
+    for more in (request(larger), request(wider), request(base, attempt=2)):
+        assert all(new > old for new, old in zip(more, request(base), strict=True))
+
+
+def test_only_huge_walks_are_temporary():
+    assert "walks" in jobs(100_000, node2vec={})
+    assert "huge_walks" in jobs(1_000_000, node2vec={})
+
+
+@pytest.mark.parametrize("study", ["demo", "neu", "leaderboard"])
+def test_groups_hold_one_family_and_never_wait_for_themselves(study):
+    planned = list(with_upstream(Workflow({}).plan(study).targets()))
+    waits, families = {}, {}
+    for job in planned:
+        unit = job.group or job.key
+        waits.setdefault(unit, set()).update(
+            {each.group or each.key for each in job.inputs.values()} - {unit}
+        )
+        assert families.setdefault(unit, job.family) == job.family
+    assert len(list(TopologicalSorter(waits).static_order())) < 0.8 * len(planned)
