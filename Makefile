@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint benchmark
 
 run: .venv/installed
 	$(BIN)/snakemake --cores all
@@ -16,6 +16,12 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/snakemake --lint
+
+benchmark: .venv/installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[benchmark]"
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/pip install --quiet pecanpy fastnode2vec "numpy<2"
+	$(BIN)/python benchmarks/run.py $(CASES) | tee results/benchmarks.txt
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

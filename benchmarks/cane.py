@@ -1,10 +1,10 @@
-"""CANE beside the same model in PyTorch (`pip install torch==2.13.0`), and both text methods at scale."""
+"""CANE beside the same model in PyTorch, and both text methods at scale."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from harness import THREADS, compare, load_dataset, main, skewed_graph, timed
+from harness import THREADS, compare, load_dataset, skewed_graph, timed
 from nrlflow.progress import Progress
 from nrlflow.text.tokens import tokenize
 from nrlflow.train.methods import cane, cene
@@ -100,5 +100,4 @@ def large():
         print(f"{name}, from raw text to vectors of 20,000 nodes: {seconds:.1f} s", flush=True)
 
 
-if __name__ == "__main__":
-    main({"epoch": epoch, "large": large})
+CASES = {"epoch": epoch, "large": large}

@@ -1,82 +1,133 @@
 """The training engine against gensim's `corpus_file` mode: the same walks and settings, training only."""
 
+import statistics
 import tempfile
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from gensim.models import Word2Vec
 
-from harness import THREADS, compare, load_dataset, main, skewed_graph, timed
+from harness import REPEATS, THREADS, compare, load_dataset, micro_f1, skewed_graph, timed
 from nrlflow.embedding import Embedding
-from nrlflow.evaluate.classification import Protocol, score
-from nrlflow.graph.dataset import Dataset
+from nrlflow.graph.dataset import Dataset, Labels
 from nrlflow.graph.generated import karate
+from nrlflow.graph.graph import Graph
 from nrlflow.recipe import Inputs
 from nrlflow.threads import use_threads
 from nrlflow.train.methods import line, node2vec
 from nrlflow.train.run import embed
 from nrlflow.walks.corpus import WalkParams, Walks, write_walks
 
-
-def micro_f1(data: Dataset, vectors: np.ndarray) -> str:
-    """At 10% and 50% of the labels, under DeepWalk's protocol: the mean of 10 splits."""
-    protocol = Protocol(C=1, scaling="none", rule="top_k", reserve=0)
-    rows = score(data, Embedding(data.graph.ids, vectors), protocol, seed=0)
-    means = [
-        np.mean([row.value for row in rows if (row.metric, row.train_ratio) == ("micro_f1", ratio)])
-        for ratio in protocol.train_ratios
-    ]
-    return " / ".join(f"{mean:.4f}" for mean in means)
+# In this mode each of gensim's threads measures its progress against the whole corpus, so the rate
+# falls only to this share of itself. Ours is given the same schedule.
+GENSIMS_FINAL_SHARE = 1 - 1 / THREADS
 
 
-def _against_gensim(job: str, data: Dataset, params: node2vec.Params, sample: int | None = None) -> float:
-    """With a `sample`, only so many walks are timed, on full-size tables. Returns gensim's seconds."""
+def gensim_training(
+    graph: Graph, walks: Walks, params: node2vec.Params, repeats: int
+) -> tuple[float, np.ndarray]:
+    """The median seconds and the vectors. Its vocabulary and tables are set up outside the timing."""
+    text, seconds = f"{walks.path}.txt", []
+    with open(text, "w") as file:
+        file.writelines(" ".join(map(str, row[row >= 0].tolist())) + "\n" for row in walks.paths)
+    visits, words = walks.visits(graph.n_nodes), list(map(str, range(graph.n_nodes)))
+    loss = {"sg": int(not params.cbow), "hs": int(not params.negatives), "negative": params.negatives}
+    shape = {"vector_size": params.dim, "window": params.window, "alpha": params.rate}
+    for _ in range(repeats):
+        peer = Word2Vec(min_count=0, sample=0, workers=THREADS, **loss, **shape)
+        peer.build_vocab_from_freq(dict(zip(words, np.maximum(visits, 1).tolist(), strict=True)))
+        seconds.append(
+            timed(lambda peer=peer: peer.train(corpus_file=text, total_words=visits.sum(), epochs=1))[0]
+        )
+    return statistics.median(seconds), peer.wv[words]
+
+
+def walks_on(graph: Graph, params: node2vec.Params, folder: str, starts: int | None = None) -> Walks:
+    nodes = np.random.default_rng(0).permutation(graph.n_nodes)[:starts]
+    write_walks(
+        graph, nodes, WalkParams(walks=params.walks, length=params.length), 0, Path(folder, "walks.npy")
+    )
+    return Walks(Path(folder, "walks.npy"))
+
+
+def with_gain(job: Callable[[], Embedding]) -> tuple[float, Embedding, str]:
+    seconds, result = timed(job, REPEATS)
+    with use_threads(1):
+        alone, _ = timed(job, REPEATS)
+    return seconds, result, f"One thread {alone:.2f} s, {alone / seconds:.2f}× as long."
+
+
+def _against_gensim(job: str, data: Dataset, starts: int | None = None, **settings: int) -> float:
+    """With `starts`, only so many nodes start walks, on full-size tables. Returns gensim's seconds."""
+    params = node2vec.Params(final_share=GENSIMS_FINAL_SHARE, **settings)
     embed(node2vec.METHOD, karate(), params)
-    graph = data.graph
     with tempfile.TemporaryDirectory() as folder:
-        path, text = Path(folder, "walks.npy"), f"{folder}/walks.txt"
-        starts = np.random.default_rng(0).permutation(graph.n_nodes)[:sample]
-        write_walks(graph, starts, WalkParams(walks=params.walks, length=params.length), 0, path)
-        walks = Walks(path)
-        with open(text, "w") as file:
-            file.writelines(" ".join(graph.ids[row[row >= 0]]) + "\n" for row in walks.paths)
-        inputs = Inputs(data, 0, {"walks": walks})
-        # Our time includes counting the nodes and setting up the table; gensim's does not.
-        seconds, ours = timed(lambda: node2vec.fit(inputs, params), repeats=3)
-        with use_threads(1):
-            alone, _ = timed(lambda: node2vec.fit(inputs, params))
-        loss = {"sg": 1, "hs": int(not params.negatives), "negative": params.negatives, "sample": 0}
-        peer = Word2Vec(vector_size=params.dim, window=params.window, min_count=0, workers=THREADS, **loss)
-        visits = walks.visits(graph.n_nodes)
-        peer.build_vocab_from_freq(dict(zip(graph.ids.tolist(), np.maximum(visits, 1).tolist(), strict=True)))
-        peer_seconds, _ = timed(lambda: peer.train(corpus_file=text, total_words=visits.sum(), epochs=1))
-    remark = f"One thread: {alone:.2f} s."
-    if sample is None:
-        theirs = peer.wv[graph.ids.tolist()]
-        remark += f" Micro-F1: gensim {micro_f1(data, theirs)}, nrlflow {micro_f1(data, ours.vectors)}"
+        walks = walks_on(data.graph, params, folder, starts)
+        # Our time includes counting the nodes and setting up the table.
+        seconds, ours, gain = with_gain(lambda: node2vec.fit(Inputs(data, 0, {"walks": walks}), params))
+        peer_seconds, theirs = gensim_training(data.graph, walks, params, REPEATS)
+        if starts:  # most nodes were hardly seen
+            seen = np.argsort(-walks.visits(data.graph.n_nodes), kind="stable")[:20_000]
+            data = replace(
+                data, labels=Labels.from_pairs(seen, data.labels.members[seen].indices, data.size.nodes)
+            )
+    remark = f"{gain} Micro-F1: gensim {micro_f1(data, theirs)}, nrlflow {micro_f1(data, ours.vectors)}"
     compare(job, "gensim", peer_seconds, seconds, remark)
     return peer_seconds
 
 
 def tree() -> None:
-    params = node2vec.Params(walks=20, length=40, negatives=0)
-    _against_gensim("hierarchical softmax, BlogCatalog, 20 × 40", load_dataset("blogcatalog"), params)
+    job = "hierarchical softmax, BlogCatalog, 20 × 40"
+    _against_gensim(job, load_dataset("blogcatalog"), walks=20, length=40, negatives=0)
 
 
 def noise() -> None:
     """LINE is set against the same run of gensim, which stands in for the speed of the machine."""
     data = load_dataset("blogcatalog")
-    peer_seconds = _against_gensim("5 negatives, BlogCatalog, 10 × 80", data, node2vec.Params())
+    peer_seconds = _against_gensim("5 negatives, BlogCatalog, 10 × 80", data)
     embed(line.METHOD, karate(), line.Params())
-    seconds, ours = timed(lambda: embed(line.METHOD, data, line.Params(order=2, samples=10**8)))
-    remark = f"{seconds / peer_seconds:.2f} of gensim's time. Micro-F1 {micro_f1(data, ours.vectors)}"
+    seconds, ours, gain = with_gain(lambda: embed(line.METHOD, data, line.Params(order=2, samples=10**8)))
+    remark = f"{seconds / peer_seconds:.2f} of gensim's time. {gain} Micro-F1 {micro_f1(data, ours.vectors)}"
     compare("LINE, second order, 10⁸ samples", "gensim's 10 × 80", peer_seconds, seconds, remark)
 
 
 def million() -> None:
-    data, params = skewed_graph(1_140_000, 3_000_000), node2vec.Params(walks=1, length=40)
-    _against_gensim("5 negatives, 1.14 million nodes, 200,000 walks of 40", data, params, sample=200_000)
+    job = "5 negatives, 1.14 million nodes, 100,000 walks of 40"
+    _against_gensim(job, skewed_graph(1_140_000, 3_000_000), starts=100_000, walks=1, length=40)
 
 
-if __name__ == "__main__":
-    main({"tree": tree, "noise": noise, "million": million})
+def rate() -> None:
+    """How near the engine comes to BLAS, on one thread. A pair costs three products of `dim` terms."""
+    data, params, square = (
+        load_dataset("blogcatalog"),
+        node2vec.Params(walks=4),
+        np.ones((2000, 2000), np.float32),
+    )
+    embed(node2vec.METHOD, karate(), params)
+    with tempfile.TemporaryDirectory() as folder, use_threads(1):
+        walks = walks_on(data.graph, params, folder)
+        blas = 2 * len(square) ** 3 / timed(lambda: square @ square, 5)[0] / 1e9
+        inputs = Inputs(data, 0, {"walks": walks})
+        seconds = {
+            window: timed(
+                lambda w=window: node2vec.fit(inputs, node2vec.Params(window=w, negatives=1)), REPEATS
+            )[0]
+            for window in (2, 4)
+        }
+        whole = timed(lambda: node2vec.fit(inputs, params), REPEATS)[0]
+
+    def gflop(window: int, noise_rows: int) -> float:
+        band = np.mean([min(top + 4 + window, 80) - max(top - window, 0) for top in range(0, 80, 4)])
+        return float(6 * params.dim * walks.paths.size * (band + noise_rows) / 1e9)
+
+    inside = (gflop(4, 8) - gflop(2, 8)) / (seconds[4] - seconds[2])
+    overall = gflop(10, 16) / whole
+    print(
+        f"one thread: BLAS {blas:.0f} GFLOP/s; skip-gram {overall:.0f} in all ({overall / blas:.0%}), "
+        f"{inside:.0f} on the pairs that a wider window adds"
+    )
+
+
+CASES = {"tree": tree, "noise": noise, "million": million, "rate": rate}

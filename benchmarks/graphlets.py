@@ -1,12 +1,12 @@
-"""Orbit counts beside EVOKE (`pip install orbitsi`), which must give the same numbers."""
+"""Orbit counts beside EVOKE, of the package orbitsi, which must give the same numbers."""
 
-import resource
 
 import numpy as np
 
-from harness import compare, load_dataset, main, skewed_graph, timed
+from harness import compare, load_dataset, skewed_graph, timed
 from nrlflow.graph.graph import Graph
 from nrlflow.graphlets.orbits import orbit_counts
+from nrlflow.machine import peak_mb
 
 
 def evoke(graph: Graph, size: int) -> np.ndarray:
@@ -22,7 +22,7 @@ def side_by_side(name: str, graph: Graph, size: int, repeats: int) -> None:
     graph = graph.simple()
     orbit_counts(load_dataset("karate").graph, size)  # compile
     ours, counts = timed(lambda: orbit_counts(graph, size), 3)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    peak = peak_mb() / 1000
     theirs, expected = timed(lambda: evoke(graph, size), repeats)
     differing = int((counts != expected).sum())
     remark = f"{differing} of {counts.size:,} counts differ; peak so far {peak:.2f} GB."
@@ -46,5 +46,4 @@ def large() -> None:
     side_by_side("10⁵ nodes, 5 × 10⁵ edges", skewed_graph(10**5, 5 * 10**5).graph, 5, 1)
 
 
-if __name__ == "__main__":
-    main({"small": small, "blogcatalog": blogcatalog, "large": large})
+CASES = {"small": small, "blogcatalog": blogcatalog, "large": large}

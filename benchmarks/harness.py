@@ -1,26 +1,22 @@
 """What the benchmarks share: data, timing and output."""
 
-import os
-import platform
 import statistics
-import sys
 import time
-from collections.abc import Callable, Mapping
-from importlib.metadata import version
-from pathlib import Path
+from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
 
+from nrlflow.embedding import Embedding
+from nrlflow.evaluate.classification import Protocol, score
 from nrlflow.graph.dataset import Dataset, Labels
 from nrlflow.graph.graph import Graph
 from nrlflow.graph.registered import load_dataset
-from nrlflow.threads import use_threads
 
-__all__ = ["THREADS", "compare", "load_dataset", "main", "skewed_graph", "timed"]
+__all__ = ["REPEATS", "THREADS", "compare", "load_dataset", "micro_f1", "skewed_graph", "timed"]
 
-THREADS = 2
+THREADS, REPEATS = 2, 3
 
 Result = TypeVar("Result")
 
@@ -54,13 +50,9 @@ def skewed_graph(nodes: int, edges: int, groups: int = 20, seed: int = 0) -> Dat
     return Dataset(Graph.from_matrix(matrix).without_loops(), Labels.from_pairs(rows, rows % groups, nodes))
 
 
-def main(cases: Mapping[str, Callable[[], None]]) -> None:
-    """Run the cases named on the command line, or all, inside `use_threads(THREADS)`."""
-    chosen = sys.argv[1:] or list(cases)
-    if not set(chosen) <= cases.keys():
-        sys.exit(f"usage: python {Path(sys.argv[0])} [{' | '.join(cases)}] ...")
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "numba"))
-    print(f"{platform.machine()}, {os.cpu_count()} cores, {THREADS} threads; {libraries}", flush=True)
-    with use_threads(THREADS):
-        for name in chosen:
-            cases[name]()
+def micro_f1(data: Dataset, vectors: np.ndarray) -> str:
+    """At 10% and 50% of the labels, under DeepWalk's protocol: the mean of 10 splits."""
+    protocol = Protocol(C=1, scaling="none", rule="top_k", reserve=0)
+    rows = score(data, Embedding(data.graph.ids, vectors), protocol, seed=0)
+    means = [np.mean([row.value for row in rows if row[:2] == ("micro_f1", ratio)]) for ratio in (0.1, 0.5)]
+    return " / ".join(f"{mean:.4f}" for mean in means)

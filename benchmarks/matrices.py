@@ -1,20 +1,20 @@
 """The matrix methods and NEU beside plain NumPy and SciPy, whose BLAS gets the same threads."""
 
 import multiprocessing
-import re
 from collections.abc import Callable
-from pathlib import Path
+from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
 import numpy as np
 from scipy.sparse.linalg import eigsh, svds
 from threadpoolctl import threadpool_limits
 
-from harness import THREADS, compare, load_dataset, main, skewed_graph, timed
+from harness import THREADS, compare, load_dataset, skewed_graph, timed
 from nrlflow.embedding import Embedding, unit_rows
 from nrlflow.enhancement import neu
 from nrlflow.evaluate import classification
 from nrlflow.graph.dataset import Dataset
+from nrlflow.machine import peak_mb
 from nrlflow.proximity.matrices import normalised, transition
 from nrlflow.threads import use_threads
 from nrlflow.train.registry import find_method
@@ -36,16 +36,14 @@ def peer(job: Callable[[], Any]) -> tuple[float, Any]:
 
 def with_peak(job: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
     """Run a job in a process of its own, for its peak memory in GB."""
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(_measured, (job, *arguments))
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(_measured, job, *arguments).result()
 
 
 def _measured(job: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
     with use_threads(THREADS):
         result = job(*arguments)
-    # getrusage would count the parent's memory too.
-    (kilobytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return result, int(kilobytes) * 1024 / 1e9
+    return result, peak_mb() / 1000
 
 
 def f1(data: Dataset, vectors: np.ndarray) -> str:
@@ -106,5 +104,4 @@ def spectral() -> None:
         )
 
 
-if __name__ == "__main__":
-    main({"grarep": grarep, "large": large, "spectral": spectral})
+CASES = {"grarep": grarep, "large": large, "spectral": spectral}

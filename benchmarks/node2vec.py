@@ -1,13 +1,9 @@
 """node2vec on BlogCatalog: from a file to vectors against its peers, and walks over the p, q grid.
 
-PecanPy needs NumPy 1, so the peers have an environment of their own:
-
-    python -m venv peers && peers/bin/pip install pecanpy fastnode2vec 'numpy<2'
-    PEER_PYTHON=peers/bin/python python benchmarks/node2vec.py
+PecanPy needs NumPy 1, so the peers have an environment of their own, which `make benchmark` makes.
 """
 
 import itertools
-import os
 import subprocess
 import sys
 import tempfile
@@ -16,12 +12,15 @@ from pathlib import Path
 
 import numpy as np
 
-from engine import micro_f1
-from harness import THREADS, compare, load_dataset, main, timed
+import nrlflow
+from engine import with_gain
+from harness import REPEATS, THREADS, compare, load_dataset, micro_f1, timed
 from nrlflow.graph.generated import karate
 from nrlflow.graph.graph import Graph
+from nrlflow.threads import thread_count
 from nrlflow.walks.corpus import WalkParams, write_walks
 
+PEER_PYTHON = Path(__file__).parents[1] / ".venv/peers/bin/python"
 PROGRAMS = {
     "nrlflow": """
 import nrlflow
@@ -51,7 +50,7 @@ print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 
 def _run(name: str, graph: Graph, repeats: int = 1) -> tuple[float, float, np.ndarray]:
     """The seconds and peak megabytes of a whole process, imports included, and its vectors."""
-    python = sys.executable if name == "nrlflow" else os.environ["PEER_PYTHON"]
+    python = sys.executable if name == "nrlflow" else PEER_PYTHON
     with tempfile.TemporaryDirectory() as folder:
         edges, vectors = f"{folder}/edges.tsv", f"{folder}/vectors.npy"
         np.savetxt(edges, graph.edges()[0], fmt="%d", delimiter="\t")
@@ -61,15 +60,21 @@ def _run(name: str, graph: Graph, repeats: int = 1) -> tuple[float, float, np.nd
 
 
 def peers() -> None:
-    if "PEER_PYTHON" not in os.environ:
-        sys.exit(__doc__)
+    listed = subprocess.check_output([PEER_PYTHON, "-m", "pip", "freeze"], text=True).split()
+    print(*(line for line in listed if line.lower().startswith(("pecanpy", "fastnode2vec", "gensim"))))
     data = load_dataset("blogcatalog")
     for cached in ("nrlflow", "fastnode2vec"):  # PecanPy compiles on every run
         _run(cached, karate().graph)
-    seconds, megabytes, vectors = _run("nrlflow", data.graph, repeats=3)
+    seconds, megabytes, vectors = _run("nrlflow", data.graph, REPEATS)
     print(f"nrlflow: {megabytes:.0f} MB, Micro-F1 {micro_f1(data, vectors)}")
+    with tempfile.NamedTemporaryFile(suffix=".tsv") as file:
+        np.savetxt(file.name, data.graph.edges()[0], fmt="%d", delimiter="\t")
+        inside, _, gain = with_gain(
+            lambda: nrlflow.embed(file.name, "node2vec", threads=thread_count(), p=0.25, q=0.25)
+        )
+    print(f"nrlflow, without starting Python: {inside:.2f} s. {gain}")
     for peer in ("fastnode2vec", "PecanPy"):
-        peer_seconds, megabytes, vectors = _run(peer, data.graph)
+        peer_seconds, megabytes, vectors = _run(peer, data.graph, REPEATS if peer == "fastnode2vec" else 1)
         remark = f"{peer}: {megabytes:.0f} MB, Micro-F1 {micro_f1(data, vectors)}"
         compare("node2vec, 10 × 80, p = q = 0.25", peer, peer_seconds, seconds, remark)
 
@@ -85,5 +90,4 @@ def grid() -> None:
     print(f"slowest is p, q = {slowest}, {seconds[slowest] / first:.1f}× the first")
 
 
-if __name__ == "__main__":
-    main({"peers": peers, "grid": grid})
+CASES = {"peers": peers, "grid": grid}

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from harness import compare, main, timed
+from harness import compare, timed
 from nrlflow.graph.read import read_graph
 
 
@@ -47,11 +47,8 @@ def race(lines: int, row: str, peer: str, read: Callable[[Path], object]) -> Non
         )
 
 
-if __name__ == "__main__":
-    main(
-        {
-            "numbers": partial(race, 10**7, "{},{}\n", "pandas", with_pandas),
-            "text": partial(race, 10**7, "user {},user {},{:.6f}\n", "pandas", with_pandas),
-            "networkx": partial(race, 10**6, "{} {} {{'weight': {:.3f}}}\n", "networkx", nx.read_edgelist),
-        }
-    )
+CASES = {
+    "numbers": partial(race, 10**7, "{},{}\n", "pandas", with_pandas),
+    "text": partial(race, 10**7, "user {},user {},{:.6f}\n", "pandas", with_pandas),
+    "networkx": partial(race, 10**6, "{} {} {{'weight': {:.3f}}}\n", "networkx", nx.read_edgelist),
+}

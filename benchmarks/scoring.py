@@ -11,7 +11,7 @@ from sklearn.metrics import f1_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import LinearSVC
 
-from harness import compare, load_dataset, main, skewed_graph, timed
+from harness import compare, load_dataset, skewed_graph, timed
 from nrlflow.embedding import Embedding
 from nrlflow.evaluate import classification, link_prediction
 from nrlflow.evaluate.learners import scale
@@ -95,5 +95,4 @@ def fair_times(data: Dataset, embedding: Embedding) -> None:
     )
 
 
-if __name__ == "__main__":
-    main({"logistic": logistic, "svm": svm, "fair": fair})
+CASES = {"logistic": logistic, "svm": svm, "fair": fair}

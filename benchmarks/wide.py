@@ -1,0 +1,78 @@
+"""Graphs and dimensions that nothing was tuned to, and the first call with its compilation."""
+
+import os
+import subprocess
+import sys
+import tempfile
+
+import numpy as np
+from scipy import sparse
+
+from engine import gensim_training, walks_on
+from harness import load_dataset, skewed_graph, timed
+from nrlflow.graph.dataset import Dataset
+from nrlflow.graph.generated import karate
+from nrlflow.graph.graph import Graph
+from nrlflow.train.methods import node2vec
+from nrlflow.train.registry import find_method, method_names
+from nrlflow.train.run import embed
+
+STARTS_FOR_GENSIM = 3000
+WALKS = {"walks": 2, "length": 40}
+
+
+def graphs() -> dict[str, Dataset]:
+    rng = np.random.default_rng(1)
+    dense = sparse.random_array((3000, 3000), density=0.1, rng=rng)
+    hubs = sparse.coo_array(
+        (np.ones(60_000), (np.arange(60_000) // 2, rng.zipf(1.5, 60_000) % 30_000)), (30_000,) * 2
+    )
+    arcs = skewed_graph(20_000, 200_000, seed=1).graph.adjacency.tocoo()
+    arcs.data = rng.lognormal(0, 2, arcs.nnz) * (rng.random(arcs.nnz) < 0.6)
+    return {
+        "sparse (astroph)": load_dataset("astroph"),
+        "dense, weighted": Dataset(Graph.from_matrix(dense)),
+        "hub-heavy": Dataset(Graph.from_matrix(hubs)),
+        "directed, weighted": Dataset(Graph.from_matrix(arcs, directed=True)),
+    }
+
+
+def walk_methods() -> None:
+    """Ours from graph to vectors. gensim's is training alone, timed on a sample of the walks and scaled up."""
+    peers = {"deepwalk": {"negatives": 0}, "node2vec": {}, "sns": {"cbow": True}}
+    for name in peers:
+        embed(find_method(name), karate(), find_method(name).params())
+    for title, data in graphs().items():
+        ratios = []
+        for name, loss in peers.items():
+            for dim in (16, 100, 256):
+                method, like = find_method(name), node2vec.Params(dim=dim, **WALKS, **loss)
+                ours, _ = timed(lambda m=method, d=dim, g=data: embed(m, g, m.params(dim=d, **WALKS)))
+                with tempfile.TemporaryDirectory() as folder:
+                    walks = walks_on(data.graph, like, folder, STARTS_FOR_GENSIM)
+                    theirs = (
+                        gensim_training(data.graph, walks, like, 1)[0] * data.size.nodes / STARTS_FOR_GENSIM
+                    )
+                ratios.append(f"{name} {dim}: {theirs / ours:.1f}× of {theirs:.1f} s")
+        print(f"{title}: {'; '.join(ratios)}", flush=True)
+
+
+def first_call() -> None:
+    program = (
+        "import sys, networkx, nrlflow; graph = networkx.karate_club_graph();"
+        "nrlflow.embed(graph, sys.argv[1], text={str(v): f'{v % 5}th {c}' for v, c in graph.nodes(data='club')})"
+    )
+    seconds = {}
+    for name in method_names():
+        with tempfile.TemporaryDirectory() as empty:
+            command, environment = (
+                [sys.executable, "-c", program, name],
+                os.environ | {"NUMBA_CACHE_DIR": empty},
+            )
+            seconds[name], _ = timed(lambda c=command, e=environment: subprocess.run(c, env=e, check=True))
+    print(
+        "first call on the karate club:", ", ".join(f"{name} {each:.1f} s" for name, each in seconds.items())
+    )
+
+
+CASES = {"walk_methods": walk_methods, "first_call": first_call}
