@@ -1,6 +1,5 @@
 """Orbit counts beside EVOKE, of the package orbitsi, which must give the same numbers."""
 
-
 import numpy as np
 
 from harness import compare, load_dataset, skewed_graph, timed

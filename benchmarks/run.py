@@ -1,6 +1,6 @@
 """Measure every ratio that the docs state: `make benchmark`, or `python benchmarks/run.py [NAME ...]`.
 
-A name is a file of this folder, or one case of it, as in `engine.tree`. Each case runs in a process of its own.
+A name is a file of this folder, or one case of it, as in `engine.tree`. Each case has its own process.
 """
 
 import multiprocessing
@@ -12,7 +12,18 @@ from harness import THREADS
 from nrlflow.machine import machine, peak_mb, versions
 from nrlflow.threads import use_threads
 
-FILES = ("engine", "node2vec", "wide", "scoring", "matrices", "graphlets", "sns", "cane", "reading")
+FILES = (
+    "engine",
+    "node2vec",
+    "wide",
+    "scoring",
+    "matrices",
+    "graphlets",
+    "sns",
+    "cane",
+    "reading",
+    "workflow",
+)
 
 
 def run(file: str, case: str) -> None:

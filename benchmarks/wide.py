@@ -17,8 +17,8 @@ from nrlflow.train.methods import node2vec
 from nrlflow.train.registry import find_method, method_names
 from nrlflow.train.run import embed
 
-STARTS_FOR_GENSIM = 3000
-WALKS = {"walks": 2, "length": 40}
+STARTS_FOR_GENSIM = 1500
+WALKS = {"walks": 5, "length": 40}
 
 
 def graphs() -> dict[str, Dataset]:
@@ -38,7 +38,7 @@ def graphs() -> dict[str, Dataset]:
 
 
 def walk_methods() -> None:
-    """Ours from graph to vectors. gensim's is training alone, timed on a sample of the walks and scaled up."""
+    """Ours from graph to vectors. gensim's is training alone, scaled up from a sample of the walks."""
     peers = {"deepwalk": {"negatives": 0}, "node2vec": {}, "sns": {"cbow": True}}
     for name in peers:
         embed(find_method(name), karate(), find_method(name).params())
@@ -60,7 +60,7 @@ def walk_methods() -> None:
 def first_call() -> None:
     program = (
         "import sys, networkx, nrlflow; graph = networkx.karate_club_graph();"
-        "nrlflow.embed(graph, sys.argv[1], text={str(v): f'{v % 5}th {c}' for v, c in graph.nodes(data='club')})"
+        "nrlflow.embed(graph, sys.argv[1], text={str(v): f'{v % 5}th {v % 7}th' for v in graph})"
     )
     seconds = {}
     for name in method_names():
