@@ -14,7 +14,7 @@ datasets:
   cane_cora_undirected: {source: cane_cora, directed: false}
   cane_zhihu_text:
 
-# The paper states the dimensions, α, β, γ and the negatives. docs/papers/cane.md says how the rest was chosen.
+# The paper states the dimensions, α, β, γ and the negatives. The rest was chosen on validation edges.
 methods:
   DeepWalk: {method: deepwalk, dim: 200, walks: 10, length: 40, per_dataset: {cane_zhihu: {walks: 2}}}
   LINE:

@@ -1,5 +1,4 @@
 import re
-import shutil
 
 import numpy as np
 import pandas as pd
@@ -7,7 +6,7 @@ import pytest
 
 import nrlflow
 from nrlflow.graph.generated import karate
-from workflow_runner import ROOT, finished_jobs, snakemake
+from workflow_runner import copy_of_workflow, finished_jobs, snakemake
 
 STUDY = {
     "datasets": ["karate"],
@@ -20,11 +19,7 @@ CONFIG = {"studies": {"small": STUDY}}
 @pytest.fixture(scope="module")
 def checkout(tmp_path_factory):
     """A copy of the workflow that has run a small study."""
-    root = tmp_path_factory.mktemp("checkout")
-    for name in ("rules", "scripts", "studies", "envs", "profiles"):
-        shutil.copytree(ROOT / name, root / name)
-    for name in ("Snakefile", "config.yaml"):
-        shutil.copy(ROOT / name, root)
+    root = copy_of_workflow(tmp_path_factory.mktemp("checkout"))
     snakemake(root, config=CONFIG, root=root)
     return root
 

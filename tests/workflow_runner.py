@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -16,6 +17,14 @@ ENVIRONMENT = {key: value for key, value in os.environ.items() if key not in ("N
 def needs(able, what):
     """Skip on a machine that lacks something. CI installs it all, and so skips nothing."""
     return pytest.mark.skipif(not able and "NRLFLOW_TEST_ALL" not in os.environ, reason=f"needs {what}")
+
+
+def copy_of_workflow(root):
+    for name in ("rules", "scripts", "studies", "envs", "profiles"):
+        shutil.copytree(ROOT / name, root / name)
+    for name in ("Snakefile", "config.yaml"):
+        shutil.copy(ROOT / name, root)
+    return root
 
 
 def start(folder, *arguments, config=None, root=ROOT, launcher=()):

@@ -1,0 +1,27 @@
+"""Files as released versions wrote them. Add samples for a new format; never change these."""
+
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+
+import nrlflow
+from nrlflow.home import read_yaml
+from nrlflow.study.workflow import Workflow
+
+STORED = Path(__file__).with_name("stored")
+
+
+def test_an_embedding_opens_whole_and_can_be_extended():
+    old = nrlflow.Embedding.load(STORED / "embedding-1.npz")
+    assert sorted(old.ids) == ["007", "a", "蛋白"] and set(old.state) == {"outputs", "strengths", "visits"}
+    grown = nrlflow.extend(old, nx.path_graph(["a", "007", "蛋白", "new"]), "node2vec", dim=2)
+    assert np.array_equal(grown.vectors[grown.ids == "a"], old.vectors[old.ids == "a"])
+
+
+def test_a_study_plans_all_its_rows(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("edges.csv").write_text("a,b\nb,c\nc,a\n")
+    plan = Workflow(read_yaml(STORED / "study-1.yaml")).plan("kept")
+    assert {row["method"] for row in plan.scores} >= {"auto", "Walks", "line (dim=4)", "line (dim=8)"}
+    assert {row["name"] for row in plan.scores} == {"half", "link_prediction"}
