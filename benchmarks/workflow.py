@@ -58,7 +58,7 @@ def memory_by_job(config: dict) -> pd.DataFrame:
     )
 
 
-def run(nodes: int, edges: int, walks: int = 10, samples_per_node: int = 500) -> float:
+def run(nodes: int, edges: int, walks: int = 10, samples_per_node: int = 300) -> float:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         config = configuration(nodes, edges, walks, samples_per_node)
         Path("mine.yaml").write_text(yaml.safe_dump(config))

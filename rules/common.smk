@@ -22,6 +22,11 @@ for target in (workflow.dag_settings and workflow.dag_settings.targets) or flow.
         if name in flow.studies:
             checked(flow.plan, name)
 
+# Under its default limit of 100 jobs a second, Snakemake leaves a ticking timer behind for each job.
+rate = workflow.scheduling_settings and workflow.scheduling_settings.max_jobs_per_timespan
+if rate and (rate.max_jobs, rate.timespan) == (100, 1):
+    workflow.scheduling_settings.max_jobs_per_timespan = None
+
 workflow.group_settings.group_components = flow.group_sizes() | dict(workflow.group_settings.group_components)
 
 

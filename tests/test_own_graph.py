@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from workflow_runner import finished_jobs, snakemake
+from workflow_runner import finished_jobs, needs, snakemake
 
 ODD = [
     "</script><script>window.ran=1</script>",
@@ -72,7 +72,7 @@ def test_a_command_gets_the_graph_and_its_vectors_return_by_id(folder):
     assert dict(zip(stored["ids"], stored["vectors"][:, 0], strict=True)) == degrees
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+@needs(shutil.which("chromium"), "Chromium")
 def test_the_page_in_a_browser(folder):
     from playwright.sync_api import sync_playwright
 

@@ -95,7 +95,7 @@ def after(base: Method) -> Method:
         params=create_model("Params", __base__=both),
         fit=fit,
         needs=lambda params: {"base": base_need(params)},
-        memory=lambda size, params: 24 * size.nodes * params.dim + 30 * size.arcs,
+        memory=lambda size, params: 20 * size.nodes * params.dim + 30 * size.arcs,
         work=lambda size, params: 1e-9 * params.rounds * params.dim * (size.arcs + 10 * size.nodes),
         seeded=base.seeded,
         uses=tuple(dict.fromkeys(uses)),

@@ -6,6 +6,10 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from nrlflow.errors import TooLargeError
+
+MOST_ARCS = 2**31 - 1
+
 
 @dataclass(frozen=True, eq=False)
 class Graph:
@@ -29,6 +33,10 @@ class Graph:
             adjacency = adjacency.maximum(adjacency.T).tocsr()
         adjacency.eliminate_zeros()
         adjacency.sort_indices()
+        if adjacency.nnz > MOST_ARCS:
+            raise TooLargeError(
+                f"The graph has {adjacency.nnz:,} arcs, and the limit is {MOST_ARCS:,}. Thin it."
+            )
         # One index type for all graphs, so that each kernel compiles once.
         adjacency.indices, adjacency.indptr = sparse.safely_cast_index_arrays(adjacency, np.int32)
         if ids is None:

@@ -18,6 +18,7 @@ from nrlflow.train.registry import name_of
 
 # Scoring holds a few copies of the vectors, in float32.
 SCORING_BYTES_PER_NUMBER = 20
+CONTROL_COLUMNS = 12  # vectors of this width take as much memory as a control
 MOST_KEPT_STEPS = 250_000_000  # of walks: a gigabyte
 
 
@@ -48,7 +49,9 @@ class Task:
             "seed": seed,
             **parts,
         }
-        numbers = data.size.nodes * (contender.columns() if method else RANDOM_DIM)
+        numbers = data.size.nodes * (
+            contender.columns() if method else RANDOM_DIM if contender.name == "random" else CONTROL_COLUMNS
+        )
         code = [find_task(self.entry.task).__name__, *([method.module] if method and own_scorer else [])]
         cost = SCORING_BYTES_PER_NUMBER * numbers, self._work(numbers, data.size)
         family = contender.name if method else "controls"

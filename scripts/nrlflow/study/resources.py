@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from nrlflow.graph.dataset import Size
 
-INTERPRETER_MB = 450
+INTERPRETER_MB, LEAST_MB = 350, 1000
 BYTES_PER_ARC, BYTES_PER_NODE = 30, 100
 NODES_PER_THREAD, WORK_PER_THREAD, MOST_THREADS = 2500, 4, 16
 LEAST_MINUTES = 15
@@ -30,7 +30,7 @@ class Resources(NamedTuple):
 
     def mem_mb(self, attempt: int = 1) -> int:
         graph = BYTES_PER_ARC * self.size.arcs + BYTES_PER_NODE * self.size.nodes
-        return attempt * (INTERPRETER_MB + round((graph + self.memory) / 1e6))
+        return attempt * max(INTERPRETER_MB + round((graph + self.memory) / 1e6), LEAST_MB)
 
     def minutes(self, threads: int, attempt: int = 1) -> int:
         return attempt * (LEAST_MINUTES + round(SLOWEST * self.work / threads**0.5 / 60))
