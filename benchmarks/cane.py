@@ -1,14 +1,12 @@
-"""CANE beside the same model in PyTorch, and both text methods at scale."""
+"""CANE beside the same model in PyTorch."""
 
-from dataclasses import replace
 
 import numpy as np
 
-from harness import THREADS, compare, load_dataset, skewed_graph, timed
+from harness import THREADS, compare, load_dataset, timed
 from nrlflow.progress import Progress
 from nrlflow.text.tokens import tokenize
-from nrlflow.train.methods import cane, cene
-from nrlflow.train.run import embed
+from nrlflow.train.methods import cane
 from nrlflow.train.textual.model import Model, Terms
 from nrlflow.train.textual.training import Plan, Trainer
 from nrlflow.train.textual.vocabulary import encode, shared_words
@@ -88,16 +86,4 @@ def epoch():
     compare("the same, ours in its default batches", "PyTorch", theirs, seconds(cane.Params().batch, 3))
 
 
-def large():
-    """20,000 nodes and some 100,000 edges; 5 to 60 words a text, from 50,000 with Zipf's law."""
-    rng, graph = np.random.default_rng(0), skewed_graph(20_000, 100_000)
-    words = (50_000 ** rng.random((20_000, 60))).astype(int).astype(str)
-    data = replace(graph, text=[" ".join(row[: rng.integers(5, 61)]) for row in words])
-    small = load_dataset("synthetic_citations")
-    for name, method, params in (("CANE, 1 epoch", cane, {"epochs": 1}), ("CENE", cene, {})):
-        embed(method.METHOD, small, method.Params(**params))
-        seconds, _ = timed(lambda m=method, p=params: embed(m.METHOD, data, m.Params(**p)))
-        print(f"{name}, from raw text to vectors of 20,000 nodes: {seconds:.1f} s", flush=True)
-
-
-CASES = {"epoch": epoch, "large": large}
+CASES = {"epoch": epoch}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from harness import compare, load_dataset, skewed_graph, timed
+from harness import compare, load_dataset, timed
 from nrlflow.graph.graph import Graph
 from nrlflow.graphlets.orbits import orbit_counts
 from nrlflow.machine import peak_mb
@@ -40,9 +40,4 @@ def blogcatalog() -> None:
     side_by_side("blogcatalog", graph, 5, 1)
 
 
-def large() -> None:
-    side_by_side("10⁶ nodes, 5 × 10⁶ edges", skewed_graph(10**6, 5 * 10**6).graph, 4, 1)
-    side_by_side("10⁵ nodes, 5 × 10⁵ edges", skewed_graph(10**5, 5 * 10**5).graph, 5, 1)
-
-
-CASES = {"small": small, "blogcatalog": blogcatalog, "large": large}
+CASES = {"small": small, "blogcatalog": blogcatalog}

@@ -6,7 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
 import numpy as np
-from scipy.sparse.linalg import eigsh, svds
+from scipy.sparse.linalg import svds
 from threadpoolctl import threadpool_limits
 
 from harness import THREADS, compare, load_dataset, skewed_graph, timed
@@ -15,7 +15,7 @@ from nrlflow.enhancement import neu
 from nrlflow.evaluate import classification
 from nrlflow.graph.dataset import Dataset
 from nrlflow.machine import peak_mb
-from nrlflow.proximity.matrices import normalised, transition
+from nrlflow.proximity.matrices import transition
 from nrlflow.threads import use_threads
 from nrlflow.train.registry import find_method
 from nrlflow.train.run import embed
@@ -92,16 +92,4 @@ def large() -> None:
         )
 
 
-def spectral() -> None:
-    for name in ("blogcatalog", "ego_facebook"):
-        data = load_dataset(name)
-        seconds, embedding = ours("spectral", data, repeats=3)
-        matrix = normalised(data.graph.adjacency)
-        theirs, (_, expected) = peer(lambda matrix=matrix: eigsh(matrix, 128, which="LA"))
-        cosine = np.linalg.svd(expected.T @ np.linalg.qr(embedding.vectors)[0])[1].min()
-        compare(
-            f"spectral on {name}", "eigsh", theirs, seconds, f"Least cosine of the subspaces {cosine:.5f}."
-        )
-
-
-CASES = {"grarep": grarep, "large": large, "spectral": spectral}
+CASES = {"grarep": grarep, "large": large}

@@ -1,11 +1,10 @@
-"""Reading ten million edge lines, beside pandas and networkx."""
+"""Reading ten million edge lines, beside pandas."""
 
 import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -50,5 +49,4 @@ def race(lines: int, row: str, peer: str, read: Callable[[Path], object]) -> Non
 CASES = {
     "numbers": partial(race, 10**7, "{},{}\n", "pandas", with_pandas),
     "text": partial(race, 10**7, "user {},user {},{:.6f}\n", "pandas", with_pandas),
-    "networkx": partial(race, 10**6, "{} {} {{'weight': {:.3f}}}\n", "networkx", nx.read_edgelist),
 }

@@ -11,12 +11,11 @@ from sklearn.metrics import f1_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import LinearSVC
 
-from harness import compare, load_dataset, skewed_graph, timed
+from harness import compare, load_dataset, timed
 from nrlflow.embedding import Embedding
-from nrlflow.evaluate import classification, link_prediction
+from nrlflow.evaluate import classification
 from nrlflow.evaluate.learners import scale
 from nrlflow.graph.dataset import Dataset
-from nrlflow.split.edges import SplitParams, split_edges
 from nrlflow.split.nodes import split_nodes
 from nrlflow.threads import parallel_map
 from nrlflow.train.registry import find_method
@@ -76,23 +75,4 @@ def svm() -> None:
     side_by_side("blogcatalog", "spectral", 500, train_ratios=(0.1,), **settings)
 
 
-def fair() -> None:
-    """The default protocols have no peer. Their cost is set by the size, so the large case is untrained."""
-    large = skewed_graph(300_000, 3_000_000)
-    noise = np.random.default_rng(0).standard_normal((300_000, 128), np.float32)
-    cases = [trained("blogcatalog", "node2vec", 128), (large, Embedding(large.graph.ids, noise))]
-    for data, embedding in cases:
-        fair_times(data, embedding)
-
-
-def fair_times(data: Dataset, embedding: Embedding) -> None:
-    labels, _ = timed(lambda: classification.score(data, embedding, classification.Protocol(), 0))
-    splitting, split = timed(lambda: split_edges(data, SplitParams(), 0))
-    links, _ = timed(lambda: link_prediction.score(split, embedding, link_prediction.Protocol(), 0))
-    print(
-        f"{data.graph.n_nodes:,} nodes: 20 label splits {labels:.1f} s, "
-        f"an edge split {splitting:.1f} s, its link scores {links:.1f} s"
-    )
-
-
-CASES = {"logistic": logistic, "svm": svm, "fair": fair}
+CASES = {"logistic": logistic, "svm": svm}
