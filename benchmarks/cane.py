@@ -1,6 +1,5 @@
 """CANE beside the same model in PyTorch."""
 
-
 import numpy as np
 
 from harness import THREADS, compare, load_dataset, timed

@@ -120,7 +120,9 @@ figures:
     dataset: dblp_prone
     methods: [LINE(1st), LINE(2nd), LINE(1st) reconstructed, LINE(2nd) reconstructed, DeepWalk]
     options: {protocol: *half}
-    caption: DBLP by the degree of the test node, with half the nodes labelled (figure 3b uses YouTube).
+    caption: >-
+      DBLP by the degree of the test node, with half the nodes labelled (figure 3b uses YouTube). No node of its six
+      large classes has a degree over 18; hubs belong to 54 small classes, which all these methods miss.
   - {name: dimension, task: sensitivity, sweep: dim, metric: micro_f1, caption: "Sensitivity to the dimension, with 10⁷ samples (figure 4a uses YouTube)."}
   - {name: samples, task: sensitivity, sweep: samples, metric: micro_f1, caption: Sensitivity to the number of samples (figure 4b).}
 
@@ -141,7 +143,7 @@ claims:
     task: line
     pairs: [[LINE(1st) reconstructed, LINE(1st)], [LINE(2nd) reconstructed, LINE(2nd)]]
   - {text: Densifying helps the second order on nodes of low degree., figure: degrees, finding: LINE(2nd) reconstructed > LINE(2nd) at low degree}
-  - {text: On nodes of high degree the second order beats the first., figure: degrees, finding: LINE(2nd) > LINE(1st) at high degree}
+  - {text: "On nodes of high degree the second order beats the first (a weak test: both fail on this graph's hubs).", figure: degrees, finding: LINE(2nd) > LINE(1st) at high degree}
   - {text: LINE's map keeps the classes apart better than those of GF and DeepWalk., figure: map, finding: last_is_purest}
   - text: Too many dimensions lower the score.
     task: sensitivity

@@ -60,9 +60,9 @@ def measure(inputs: Inputs, embeddings: Mapping[str, Embedding], options: Option
 def draw(figure: "Figure", table: "pd.DataFrame", options: Options) -> None:
     axes, groups = figure.subplots(), table.groupby("group")
     draw_means(axes, table, "group", "micro_f1")
-    ticks = [f"{rows['degree'].iloc[0]}\n{rows['nodes'].mean():,.0f} nodes" for _, rows in groups]
+    ticks = [f"{rows['degree'].iloc[0]}\n({rows['nodes'].mean():,.0f})" for _, rows in groups]
     axes.set_xticks(list(groups.groups), ticks)
-    axes.set(xlabel="degree of the test node", ylabel="Micro-F1")
+    axes.set(xlabel="degree of the test node (and their number)", ylabel="Micro-F1")
     figure.legend(loc="outside right upper")
 
 

@@ -27,7 +27,7 @@ def judge(results: Results, claim: Claim) -> Judgement:
     if table.empty:
         return Judgement(claim.text, "not tested", "None of the scores that it needs were measured.")
     against = table["outcome"] == "behind" if claim.relation == "no_worse" else table["outcome"] != "ahead"
-    verdict = "does not hold" if against.all() else "holds in part" if against.any() else "holds"
+    verdict = _grade(float(against.mean()))
     by = "dataset" if table["dataset"].nunique() > 1 else "than" if 1 < len(claim.than) < 7 else None
     lead = "" if by == "dataset" else "against "
     parts = (
@@ -39,6 +39,12 @@ def judge(results: Results, claim: Claim) -> Judgement:
         "; ".join(parts) + "." + (f" Judged against a margin of {claim.margin:+.3f}." if claim.margin else "")
     )
     return Judgement(claim.text, verdict, evidence)
+
+
+def _grade(failing: float) -> str:
+    if failing in (0, 1):
+        return "does not hold" if failing else "holds"
+    return "mostly holds" if failing <= 0.2 else "mostly fails" if failing >= 0.8 else "holds in part"
 
 
 def comparisons(results: Results, claim: Claim) -> pd.DataFrame:
