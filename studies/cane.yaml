@@ -30,6 +30,9 @@ methods:
     p: 4
     q: 0.25
     per_dataset: {cane_hepth: {p: 1, q: 1}, cane_zhihu: {walks: 2, p: 1, q: 1}}
+  DeepWalk, shorter: {method: deepwalk, dim: 200, walks: 1, length: 40}
+  node2vec, shorter: {method: node2vec, dim: 200, walks: 1, length: 40}
+  LINE, shorter: {method: line, dim: 200, samples: 2000000}
   Preferential attachment: {method: preferential_attachment}
   TF-IDF: {method: tfidf}
   Naive Combination: {method: naive, epochs: 10}
@@ -66,6 +69,14 @@ tasks:
     methods: [Preferential attachment, DeepWalk, LINE, node2vec]
     scorers: [model] # the dot product, but for LINE, whose second order scores vector · context
   - {<<: *authors, name: random_start, methods: [CANE (random start)], published: [], train_ratios: [0.15, 0.55]}
+  - {<<: *authors, name: more_splits, datasets: [cane_cora], methods: [CANE (w/o attention)], published: [], train_ratios: [0.25], repeats: 16}
+  - <<: *authors
+    name: shorter
+    datasets: [cane_zhihu]
+    methods: ["DeepWalk, shorter", "node2vec, shorter", "LINE, shorter"]
+    scorers: [model]
+    published: []
+    train_ratios: [0.15, 0.35, 0.95]
   - task: link_prediction
     name: fair
     datasets: [cane_cora, cane_hepth]
@@ -137,3 +148,14 @@ claims:
 
 reasons:
   - {method: MMB, text: "Not implemented: the paper gives no settings for it, and its release has no baseline code."}
+  - dataset: Cora
+    method: CANE (w/o attention)
+    text: >-
+      The paper reports no repeats. Its figure at 25% lies within the range of our single splits
+      (task more_splits, in tables/splits.csv).
+  - dataset: Zhihu
+    method: [DeepWalk, LINE, node2vec]
+    text: >-
+      On Zhihu this protocol rewards knowing the hubs: preferential attachment beats every published cell. How much
+      of the degree a dot product keeps depends on the length of training, which the paper does not give;
+      shorter runs move these cells by up to 0.12, either way (task shorter).

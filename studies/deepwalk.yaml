@@ -122,3 +122,10 @@ claims:
   - {text: Words in text follow a like law., figure: words, finding: straight}
   - {text: Training speeds up linearly with threads., figure: threads, finding: linear}
   - {text: More threads cost no accuracy., figure: threads, finding: no_loss}
+
+reasons:
+  - method: EdgeCluster
+    metric: macro_f1
+    text: >-
+      The paper copies this row from Tang and Liu and gives no number of clusters; ours has 500. With 2,000,
+      Macro-F1 meets the published figures at 10% and 50% (task more_clusters).

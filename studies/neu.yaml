@@ -44,6 +44,8 @@ methods:
   CommonNeighbors: {method: common_neighbours}
   Jaccard: {method: jaccard}
   Salton: {method: salton}
+  DeepWalk_low in three epochs: {<<: *low, method: deepwalk+neu, epochs: 3, sweep: {rounds: [0, 3]}}
+  node2vec in two epochs: {method: node2vec+neu, p: 0.25, q: 0.25, epochs: 2, sweep: {rounds: [0, 3]}}
   GF by rounds: {method: gf+neu, sweep: &sweep {rounds: [0, 1, 2, 3, 5, 8, 12]}}
   DeepWalk_mid by rounds: {<<: *mid, method: deepwalk+neu, sweep: *sweep}
   LINE(2nd) by rounds: {method: line+neu, order: 2, sweep: *sweep}
@@ -90,6 +92,14 @@ tasks:
     published: []
     train_ratios: [0.1]
   - {<<: *table3, name: rounds, methods: *by_rounds, published: [], train_ratios: [0.09]}
+  # What the misses of table 3 hang on. These settings were found by trying them against its cells.
+  - &longer
+    <<: *table3
+    name: longer
+    methods: [DeepWalk_low in three epochs, DeepWalk_mid, node2vec in two epochs]
+    published: []
+    train_ratios: [0.05, 0.09]
+  - {<<: *longer, name: longer_and_C_30, C: 30}
   - &links
     task: link_prediction
     name: links
@@ -192,3 +202,14 @@ reasons:
   - paper: neu
     method: TADW
     text: This row lies 4 points under TADW's own paper, whose cells the same code reproduces here.
+  - dataset: BlogCatalog
+    method: [DeepWalk_low, DeepWalk_low+NEU, DeepWalk_mid]
+    text: >-
+      The paper gives no number of epochs, and gensim's default changed from 1 to 5 before it appeared; ours is 1.
+      Three lift DeepWalk_low's Macro-F1 past the published cells (task longer). Micro-F1 needs a stronger
+      penalty than the paper's C = 100 too: at 30 all these cells are met (task longer_and_C_30).
+  - dataset: BlogCatalog
+    method: [node2vec, node2vec+NEU]
+    text: >-
+      One epoch leaves the rare labels under-trained. A second closes the gap with NEU, and about half of it
+      without (task longer); more epochs or another C add nothing, so the rest is unexplained.

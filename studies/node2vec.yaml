@@ -37,6 +37,7 @@ methods:
   Jaccard: {method: jaccard}
   AdamicAdar: {method: adamic_adar}
   PreferentialAttachment: {method: preferential_attachment}
+  node2vec in two epochs: {method: node2vec, p: 0.25, q: 0.25, epochs: 2}
   node2vec searched: {method: node2vec, search: &grid {p: [0.25, 0.5, 1, 2, 4], q: [0.25, 0.5, 1, 2, 4]}}
   bias: {method: node2vec, sweep: *grid}
   return: {method: node2vec, sweep: {p: [0.25, 1, 4]}}
@@ -70,6 +71,7 @@ tasks:
   # The paper gives no C and no scaling. These two show how much hangs on them.
   - {<<: *table2, name: weak_penalty, published: [], train_ratios: [0.5], C: 100}
   - {<<: *table2, name: unit_columns, published: [], train_ratios: [0.5], methods: [SpectralClustering], scaling: unit_columns}
+  - {<<: *half, name: longer, datasets: [blogcatalog], methods: [node2vec in two epochs]}
   - task: link_prediction
     name: table4
     datasets: [ego_facebook, astroph]
@@ -163,3 +165,20 @@ claims:
 
 reasons:
   - {dataset: PPI-19706, text: "This graph is not the PPI of table 2, and no source for it is known."}
+  - dataset: BlogCatalog
+    method: node2vec
+    text: >-
+      The paper's one epoch leaves the vectors short, and C = 1 then holds back the rare labels. Two epochs
+      pass the published figure (task longer).
+  - dataset: Wikipedia-POS
+    method: node2vec
+    text: >-
+      The paper gives no C. Ours is 1; with 100 node2vec passes the published figure, but so does DeepWalk
+      (task weak_penalty).
+  - table: "2"
+    method: [LINE, SpectralClustering]
+    text: The paper's baseline is far weaker than the same method in other papers, whose cells we reproduce.
+  - table: "4"
+    text: >-
+      Even the heuristics, which have no settings, lie far above the paper's here, so its split must differ from
+      the one that it describes. Nothing leaks; on a random graph every method scores 0.5.
