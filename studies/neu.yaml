@@ -212,4 +212,4 @@ reasons:
     method: [node2vec, node2vec+NEU]
     text: >-
       One epoch leaves the rare labels under-trained. A second closes the gap with NEU, and about half of it
-      without (task longer); more epochs or another C add nothing, so the rest is unexplained.
+      without (task longer); more epochs or another C add little, so the rest is unexplained.

@@ -180,5 +180,5 @@ reasons:
     text: The paper's baseline is far weaker than the same method in other papers, whose cells we reproduce.
   - table: "4"
     text: >-
-      Even the heuristics, which have no settings, lie far above the paper's here, so its split must differ from
+      Even the heuristics, which have no settings, lie far above the paper's here, so its split probably differs from
       the one that it describes. Nothing leaks; on a random graph every method scores 0.5.

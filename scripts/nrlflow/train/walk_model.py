@@ -7,23 +7,29 @@ import numpy as np
 
 from nrlflow.embedding import Embedding
 from nrlflow.graph.graph import Graph
-from nrlflow.recipe import Inputs
+from nrlflow.recipe import Inputs, Need
 from nrlflow.train.engine.tree import grow_tree
 from nrlflow.train.engine.windows import window_worker
 from nrlflow.train.engine.word2vec import Earlier, Word2Vec, Word2VecParams
 from nrlflow.train.growth import NEW, carried_over, check_model, earlier_rows
-from nrlflow.walks.corpus import WalkParams, Walks, write_walks
+from nrlflow.walks.corpus import STAGE, WalkParams, Walks, write_walks
 
 FEWEST_WALKS = 400  # of an update: a few new nodes still need enough rounds
+
+
+def _walks(params: Word2VecParams) -> WalkParams:
+    return WalkParams(**params.model_dump(include=set(WalkParams.model_fields)))
+
+
+def walk_needs(params: Word2VecParams) -> dict[str, Need]:
+    return {"walks": Need(STAGE, _walks(params))}
 
 
 def fit_walks(inputs: Inputs, params: Word2VecParams) -> Embedding:
     return _trained(Word2Vec(inputs, inputs.made["walks"], params), inputs.data.graph, params)
 
 
-def extend_walks(
-    old: Embedding, inputs: Inputs, params: Word2VecParams, walk_params: WalkParams
-) -> Embedding:
+def extend_walks(old: Embedding, inputs: Inputs, params: Word2VecParams) -> Embedding:
     """Walk from the nodes that are new or whose edges have changed, and move only those.
 
     An old node moves in proportion to the change in its weight. Old output rows are frozen, which
@@ -53,10 +59,10 @@ def extend_walks(
     earlier = Earlier(visits, links, np.concatenate([vectors, outputs]), np.concatenate([change, loose]))
     # With nothing changed, one node's walks move nothing, and the model comes back in the graph's order.
     starts = np.flatnonzero(change) if change.any() else np.arange(1)
-    passes = max(walk_params.walks, FEWEST_WALKS // len(starts))
+    passes = max(params.walks, FEWEST_WALKS // len(starts))
     with tempfile.TemporaryDirectory(prefix="nrlflow-", ignore_cleanup_errors=True) as folder:
         path = Path(folder, "walks.npy")
-        write_walks(graph, starts, walk_params.model_copy(update={"walks": passes}), inputs.seed, path)
+        write_walks(graph, starts, _walks(params).model_copy(update={"walks": passes}), inputs.seed, path)
         return _trained(Word2Vec(inputs, Walks(path), params, earlier=earlier), graph, params)
 
 

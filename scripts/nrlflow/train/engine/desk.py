@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nrlflow.train.engine.simd import add_row, claim_row, clear_row, dot, prefetch_row
+from nrlflow.train.engine.simd import add_row, claim_row, clear_row, prefetch_row
 from nrlflow.walks.rng import inlined, viewing
 
 # Entries of `Desk.own`: the block's first handle, which absorbs padding, its next free one, its number.
@@ -101,12 +101,6 @@ def mix(desk: Desk, mixture: int, part: int, share: float) -> None:
 def unmix(desk: Desk, mixture: int, part: int, share: float) -> None:
     """Pass share × the mixture's gradient on to the part, once the losses have been applied."""
     add_row(desk.memory, desk.width, gradient_at(desk, part), gradient_at(desk, mixture), share)
-
-
-@inlined
-def share_gradient(desk: Desk, mixture: int, part: int) -> float:
-    """The objective's slope in the share of a part: the mixture's gradient · the part's value."""
-    return dot(desk.memory, desk.width, gradient_at(desk, mixture), value_at(desk, part))
 
 
 @viewing

@@ -3,10 +3,10 @@
 from pydantic import Field
 
 from nrlflow.embedding import Embedding
-from nrlflow.recipe import Inputs, Method, Need
+from nrlflow.recipe import Inputs, Method
 from nrlflow.train.engine.word2vec import Word2VecParams, word2vec_memory, word2vec_work
-from nrlflow.train.walk_model import extend_walks, fit_walks
-from nrlflow.walks.corpus import CHUNK, STAGE, WalkParams
+from nrlflow.train.walk_model import extend_walks, fit_walks, walk_needs
+from nrlflow.walks.corpus import CHUNK
 
 
 class Params(Word2VecParams):
@@ -15,23 +15,15 @@ class Params(Word2VecParams):
     negatives: int = Field(0, ge=0, le=1000)
 
 
-def _walks(params: Params) -> WalkParams:
-    return WalkParams(walks=params.walks, length=params.length)
-
-
 def fit(inputs: Inputs, params: Params) -> Embedding:
     return fit_walks(inputs, params)
-
-
-def extend(old: Embedding, inputs: Inputs, params: Params) -> Embedding:
-    return extend_walks(old, inputs, params, _walks(params))
 
 
 METHOD = Method(
     params=Params,
     fit=fit,
-    extend=extend,
-    needs=lambda params: {"walks": Need(STAGE, _walks(params))},
+    extend=extend_walks,
+    needs=walk_needs,
     memory=word2vec_memory,
     work=word2vec_work,
     uses=("weights", "direction"),

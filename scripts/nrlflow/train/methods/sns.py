@@ -15,7 +15,7 @@ from nrlflow.train.engine.rounds import engine_memory
 from nrlflow.train.engine.windows import SPAN
 from nrlflow.train.engine.word2vec import Word2VecParams, word2vec_memory, word2vec_work
 from nrlflow.train.structural_branch import MOST_SIMILAR, StructuralCbow, handles_per_node
-from nrlflow.walks import corpus
+from nrlflow.train.walk_model import walk_needs
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -65,10 +65,7 @@ def fit(inputs: Inputs, params: Params) -> Embedding:
 
 def _needs(params: Params) -> dict[str, Need]:
     likeness = SimilarityParams(**params.model_dump(include=set(SimilarityParams.model_fields)))
-    return {
-        "walks": Need(corpus.STAGE, corpus.WalkParams(walks=params.walks, length=params.length)),
-        "similarity": Need(similarity.STAGE, likeness),
-    }
+    return walk_needs(params) | {"similarity": Need(similarity.STAGE, likeness)}
 
 
 def _memory(size: Size, params: Params) -> float:
