@@ -4,6 +4,7 @@ summary: >-
   settings: none is tuned but auto, which chooses on each split's training data and joins parts of 128
   columns each. All walk methods get 10 walks of 80 nodes. The protocols are the fair ones; the columns
   "top k" score the same classifiers by the papers' rule, which tells them how many labels a node has.
+  Classifiers train on 10% and 50% of the labels, and on 10% of the three large graphs'; link tasks keep half the edges.
 
 datasets:
   blogcatalog:
@@ -40,7 +41,7 @@ methods:
   gf:
   edgecluster:
   # These hold a matrix of nodes × nodes.
-  netmf: &dense {most_nodes: 20_000}
+  netmf: &dense {most_nodes: 12_000}
   grarep: {<<: *dense, dim: 128, order: 4}
   isomap: *dense
   mds: *dense
@@ -54,8 +55,10 @@ methods:
 tasks:
   - &labels
     task: classification
+    datasets: [blogcatalog, ppi, wikipedia_pos, cora, citeseer, cane_cora, airports_brazil, airports_usa, flights, wiki]
     also_top_k: true
     reserve: 0
+  - {<<: *labels, datasets: [deezer_hu, dblp_prone, dblp_citation], train_ratios: [0.1]}
   - &links
     task: link_prediction
     datasets: [cora, citeseer, flights, wiki, cane_hepth, cane_zhihu, ego_facebook, astroph, movielens]

@@ -55,23 +55,24 @@ def shares(parts: Parts, train: np.ndarray, members: np.ndarray) -> np.ndarray:
 def learner(parts: Parts, graph: Graph) -> Learner:
     steps = transition(graph.undirected().without_loops().adjacency)
     vote = learners.neighbour_vote(graph)
-    everyone = np.arange(graph.n_nodes)
 
     def learn(train: np.ndarray, members: np.ndarray) -> Fitted:
         seen = members.sum(axis=0) > 0
         members, tuned = members[:, seen], min(len(train), MOST_TUNING_NODES)
         mixed = parts.mixed(shares(parts, train, members))
-        features = np.hstack([mixed, np.full((len(mixed), 1), BIAS, np.float32)])
-        features = features @ principal_axes(features)
-        cost, _ = learners.choose_cost(features[train[:tuned]], members[:tuned], "logistic", COSTS)
+        features = np.hstack([mixed[train], np.full((len(train), 1), BIAS, np.float32)])
+        axes = principal_axes(features[:tuned])
+        features = features @ axes
+        cost, _ = learners.choose_cost(features[:tuned], members[:tuned], "logistic", COSTS)
 
         def opinions(known: np.ndarray, asked: np.ndarray) -> np.ndarray:
             """Asked nodes × labels × opinions, from the training nodes at the positions `known`."""
             nodes, given = train[known], members[known]
-            scores = features @ solve(features[nodes], given, "logistic", cost).T
+            weights = axes @ solve(features[known], given, "logistic", cost).T
+            scores = mixed @ weights[:-1] + BIAS * weights[-1]
             chances = [
                 _spread(steps, expit(scores), nodes, given)[asked],
-                vote(nodes, given).scores(everyone)[asked],
+                vote(nodes, given).scores(asked),
                 np.broadcast_to(given.mean(axis=0, dtype=np.float32), scores[asked].shape),
             ]
             logits = [logit(each.clip(SURE, 1 - SURE)) for each in chances]
