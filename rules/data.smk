@@ -8,8 +8,6 @@ rule download:
         "results/logs/download/{key}.log",
     benchmark:
         "results/benchmarks/download/{key}.tsv"
-    group:
-        job_group
     conda:
         "../envs/nrlflow.yaml"
     threads: job_threads
@@ -24,6 +22,7 @@ rule download:
         "../scripts/run_job.py"
 
 
+# The later rules follow this one. A rule with a group cannot stay on the submit host, as downloads must.
 use rule download as graph with:
     output:
         directory("results/cache/graph/{key}"),
@@ -31,9 +30,11 @@ use rule download as graph with:
         "results/logs/graph/{key}.log",
     benchmark:
         "results/benchmarks/graph/{key}.tsv"
+    group:
+        job_group
 
 
-use rule download as split with:
+use rule graph as split with:
     output:
         directory("results/cache/split/{key}"),
     log:

@@ -1,4 +1,4 @@
-use rule download as choose with:
+use rule graph as choose with:
     output:
         directory("results/cache/choose/{key}"),
     log:
@@ -7,7 +7,7 @@ use rule download as choose with:
         "results/benchmarks/choose/{key}.tsv"
 
 
-use rule download as evaluate with:
+use rule graph as evaluate with:
     output:
         directory("results/cache/evaluate/{key}"),
     log:
@@ -16,7 +16,7 @@ use rule download as evaluate with:
         "results/benchmarks/evaluate/{key}.tsv"
 
 
-use rule download as analyse with:
+use rule graph as analyse with:
     output:
         directory("results/cache/analyse/{key}"),
     log:

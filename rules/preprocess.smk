@@ -1,4 +1,4 @@
-use rule download as walks with:
+use rule graph as walks with:
     output:
         directory("results/cache/walks/{key}"),
     log:
@@ -7,7 +7,7 @@ use rule download as walks with:
         "results/benchmarks/walks/{key}.tsv"
 
 
-use rule download as huge_walks with:
+use rule graph as huge_walks with:
     output:
         temp(directory("results/cache/huge_walks/{key}")),
     log:
@@ -16,7 +16,7 @@ use rule download as huge_walks with:
         "results/benchmarks/huge_walks/{key}.tsv"
 
 
-use rule download as proximity with:
+use rule graph as proximity with:
     output:
         directory("results/cache/proximity/{key}"),
     log:
@@ -25,7 +25,7 @@ use rule download as proximity with:
         "results/benchmarks/proximity/{key}.tsv"
 
 
-use rule download as graphlets with:
+use rule graph as graphlets with:
     output:
         directory("results/cache/graphlets/{key}"),
     log:
@@ -34,7 +34,7 @@ use rule download as graphlets with:
         "results/benchmarks/graphlets/{key}.tsv"
 
 
-use rule download as text with:
+use rule graph as text with:
     output:
         directory("results/cache/text/{key}"),
     log:

@@ -1,4 +1,4 @@
-use rule download as train with:
+use rule graph as train with:
     output:
         directory("results/cache/train/{key}"),
     log:

@@ -1,10 +1,13 @@
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
 
+import networkx as nx
 import pandas as pd
 
+from nrlflow.download.fetch import checksum_of
 from workflow_runner import ROOT, finished_jobs, needs, snakemake
 
 pytestmark = needs(shutil.which("slurmctld") and os.geteuid() == 0, "root and SLURM's daemons")
@@ -21,17 +24,33 @@ TASKS = [
     {"task": "classification", "methods": ["node2vec", "broken"]},
     {"task": "link_prediction", "methods": ["node2vec"], "repeats": 2},
 ]
-CONFIG = {"studies": {"small": {"datasets": ["karate"], "methods": METHODS, "tasks": TASKS}}}
+
+
+def configuration(mirror):
+    club, files = nx.karate_club_graph(), {}
+    labels = [(node, int(faction == "Officer")) for node, faction in club.nodes(data="club")]
+    for layout, pairs in (("edges", club.edges), ("labels", labels)):
+        (mirror / layout).write_text("".join(f"{first} {second}\n" for first, second in pairs))
+        files[layout] = {"path": layout, "checksum": checksum_of(mirror / layout), "urls": []}
+    return {
+        "mirror": str(mirror),
+        "datasets": {"club": {"title": "club", "nodes": 34, "arcs": 156, "files": files}},
+        "studies": {"small": {"datasets": ["club"], "methods": METHODS, "tasks": TASKS}},
+    }
 
 
 def test_a_cluster_gives_the_local_scores_and_outlives_a_failure(tmp_path):
     here, there = tmp_path / "here", tmp_path / "there"
     here.mkdir()
     there.mkdir()
-    snakemake(here, config=CONFIG, succeeds=False)
-    output = snakemake(there, *ON_SLURM, config=CONFIG, succeeds=False, launcher=BESIDE_SLURM)
+    snakemake(here, config=configuration(tmp_path), succeeds=False)
+    output = snakemake(
+        there, *ON_SLURM, config=configuration(tmp_path), succeeds=False, launcher=BESIDE_SLURM
+    )
     local, remote = (folder / "results/small/scores.csv" for folder in (here, there))
     assert remote.read_text() == local.read_text(), output
     assert pd.read_csv(remote).groupby("method")["n"].max().to_dict() == {"node2vec": 10, "broken": 0}
     assert "Your command failed" in (there / "results/small/report.html").read_text()
-    assert 0 < output.count("has been submitted with SLURM jobid") < len(finished_jobs(there))
+    submitted = re.findall(r"submitted with SLURM jobid .*slurm_logs/(rule_\w+|group)", output)
+    assert set(submitted) == {"group", "rule_graph", "rule_train"}  # no download; only `broken` trains alone
+    assert len(submitted) < 0.7 * len(finished_jobs(there))
