@@ -22,13 +22,6 @@ for target in (workflow.dag_settings and workflow.dag_settings.targets) or flow.
         if name in flow.studies:
             checked(flow.plan, name)
 
-# Under its default limit of 100 jobs a second, Snakemake leaves a ticking timer behind for each job.
-rate = workflow.scheduling_settings and workflow.scheduling_settings.max_jobs_per_timespan
-if rate and (rate.max_jobs, rate.timespan) == (100, 1):
-    workflow.scheduling_settings.max_jobs_per_timespan = None
-
-workflow.group_settings.group_components = flow.group_sizes() | dict(workflow.group_settings.group_components)
-
 
 # These stay on a cluster's submit host: compute nodes may have no internet, and the rest is trivial.
 localrules:
@@ -92,7 +85,19 @@ def job_minutes(wildcards, threads, attempt):
     return flow.job(wildcards.key).resources.minutes(threads, attempt)
 
 
+def adjust_scheduling():
+    """Snakemake sets these after it has read the Snakefile, so an input function has to change them."""
+    groups, scheduling = workflow.group_settings, workflow.scheduling_settings
+    if groups:
+        groups.group_components = flow.group_sizes() | dict(groups.group_components)
+    # Under its default limit of 100 jobs a second, Snakemake leaves a ticking timer behind for each job.
+    rate = scheduling and scheduling.max_jobs_per_timespan
+    if rate and (rate.max_jobs, rate.timespan) == (100, 1):
+        scheduling.max_jobs_per_timespan = None
+
+
 def study_inputs(wildcards):
+    adjust_scheduling()
     return sorted({job.path for job in flow.plan(wildcards.study).targets()})
 
 
