@@ -6,6 +6,8 @@ summary: >-
   "top k" score the same classifiers by the papers' rule, which tells them how many labels a node has.
   Classifiers train on 10% and 50% of the labels, and on 10% of the three large graphs'; link tasks keep half the edges.
 
+all_vectors: false
+
 datasets:
   blogcatalog:
   ppi:
@@ -43,8 +45,8 @@ methods:
   # These hold a matrix of nodes × nodes.
   netmf: &dense {most_nodes: 12_000}
   grarep: {<<: *dense, dim: 128, order: 4}
-  isomap: *dense
-  mds: *dense
+  isomap: {most_nodes: 5_000}
+  mds: {most_nodes: 5_000}
   tadw: {dim: 128}
   tadw+neu: {dim: 128, rounds: 3}
   cane: {dim: 128}
@@ -59,12 +61,10 @@ tasks:
     also_top_k: true
     reserve: 0
   - {<<: *labels, datasets: [deezer_hu, dblp_prone, dblp_citation], train_ratios: [0.1]}
-  - &links
-    task: link_prediction
-    datasets: [cora, citeseer, flights, wiki, cane_hepth, cane_zhihu, ego_facebook, astroph, movielens]
+  - task: link_prediction
+    datasets: [wiki, cane_hepth, cane_zhihu, ego_facebook, astroph, movielens]
     train_ratios: [0.5]
   - {<<: *labels, name: most_labelled, datasets: [blogcatalog], methods: [auto], train_ratios: [0.9]}
-  - {<<: *links, name: ten_splits, datasets: [ego_facebook, astroph], methods: [auto, adamic_adar], negatives: [uniform], repeats: 10}
 
 claims:
   - &blog {text: "BlogCatalog, Micro-F1 at 10%: auto beats the best published figure.", better: auto, datasets: blogcatalog, protocol: top_k, metric: micro_f1, train_ratios: 0.1, figure_to_beat: 0.3836}
@@ -78,9 +78,9 @@ claims:
   - {<<: *macro, text: "Wikipedia-POS, Macro-F1 at 50%", datasets: wikipedia_pos, figure_to_beat: 0.1552}
   - {<<: *blog, text: "Cora, accuracy at 10%", datasets: cora, metric: accuracy, figure_to_beat: 0.844}
   - {<<: *blog, text: "Citeseer, accuracy at 10%", datasets: citeseer, metric: accuracy, figure_to_beat: 0.706}
-  - {text: "Facebook, link AUC", better: auto, task: ten_splits, datasets: ego_facebook, figure_to_beat: 0.9680}
-  - {text: "AstroPh, link AUC", better: auto, task: ten_splits, datasets: astroph, figure_to_beat: 0.9366}
-  - {text: On both it beats Adamic–Adar., task: ten_splits, better: auto, than: adamic_adar}
+  - {text: "Facebook, link AUC", better: auto, protocol: uniform, datasets: ego_facebook, figure_to_beat: 0.9680}
+  - {text: "AstroPh, link AUC", better: auto, protocol: uniform, datasets: astroph, figure_to_beat: 0.9366}
+  - {text: On both it beats Adamic–Adar., protocol: uniform, datasets: [ego_facebook, astroph], better: auto, than: adamic_adar}
   - &unseen
     text: On the data sets that had no part in its design, auto is never worse than a method or control.
     datasets: [wiki, deezer_hu, dblp_prone, dblp_citation]

@@ -35,7 +35,7 @@ class Plan:
         for figure in study.figures:
             if figure.analysis and figure.dataset and not self.held_back(figure.dataset):
                 self.analyses[figure.name] = self._analysis(figure, figure.dataset)
-        if not study.is_paper:
+        if study.all_vectors and not study.is_paper:
             for dataset in self.running_datasets():
                 for contender in self.contenders:
                     if contender.method and self._applies(contender, dataset):

@@ -166,6 +166,7 @@ class Study(Entry):
     title: str = ""
     summary: str = ""
     seed: NonNegativeInt = 0
+    all_vectors: bool = True
     datasets: Annotated[dict[FileName, View], BeforeValidator(_by_name), Field(min_length=1)]
     methods: Methods | None = None
     tasks: Tasks | None = None
