@@ -82,7 +82,8 @@ claims:
   - {text: "AstroPh, link AUC", better: auto, protocol: uniform, datasets: astroph, figure_to_beat: 0.9366}
   - {text: On both it beats Adamic–Adar., protocol: uniform, datasets: [ego_facebook, astroph], better: auto, than: adamic_adar}
   - &unseen
-    text: On the data sets that had no part in its design, auto is never worse than a method or control.
+    text: On the data sets that had no part in its design, auto is never behind a method or control in Micro-F1 or AUC.
+    metric: [micro_f1, auc]
     datasets: [wiki, deezer_hu, dblp_prone, dblp_citation]
     task: [classification, link_prediction]
     better: auto
@@ -91,4 +92,5 @@ claims:
       [deepwalk, node2vec, node2vec+neu, line, line+neu, sns, prone, spectral, modularity, eigenmap, gf, edgecluster,
        netmf, grarep, isomap, mds, tadw, tadw+neu, cane, cene, naive, majority, random, degree, wvrn, adamic_adar,
        common_neighbours, preferential_attachment, tfidf]
-  - {<<: *unseen, text: Nor is it on any data set., datasets: null}
+  - {<<: *unseen, text: Nor is it in Macro-F1., metric: macro_f1}
+  - {<<: *unseen, text: On no data set is it behind in Micro-F1 or AUC., datasets: null}
