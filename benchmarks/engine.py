@@ -99,7 +99,7 @@ def million() -> None:
 
 
 def rate() -> None:
-    """How near the engine comes to BLAS, on one thread. A pair costs three products of `dim` terms."""
+    """How near skip-gram comes to BLAS, on one thread. A pair costs three products of `dim` terms."""
     data, params, square = (
         load_dataset("blogcatalog"),
         node2vec.Params(walks=4),
@@ -109,25 +109,10 @@ def rate() -> None:
     with tempfile.TemporaryDirectory() as folder, use_threads(1):
         walks = walks_on(data.graph, params, folder)
         blas = 2 * len(square) ** 3 / timed(lambda: square @ square, 5)[0] / 1e9
-        inputs = Inputs(data, 0, {"walks": walks})
-        seconds = {
-            window: timed(
-                lambda w=window: node2vec.fit(inputs, node2vec.Params(window=w, negatives=1)), REPEATS
-            )[0]
-            for window in (2, 4)
-        }
-        whole = timed(lambda: node2vec.fit(inputs, params), REPEATS)[0]
-
-    def gflop(window: int, noise_rows: int) -> float:
-        band = np.mean([min(top + 4 + window, 80) - max(top - window, 0) for top in range(0, 80, 4)])
-        return float(6 * params.dim * walks.paths.size * (band + noise_rows) / 1e9)
-
-    inside = (gflop(4, 8) - gflop(2, 8)) / (seconds[4] - seconds[2])
-    overall = gflop(10, 16) / whole
-    print(
-        f"one thread: BLAS {blas:.0f} GFLOP/s; skip-gram {overall:.0f} in all ({overall / blas:.0%}), "
-        f"{inside:.0f} on the pairs that a wider window adds"
-    )
+        seconds = timed(lambda: node2vec.fit(Inputs(data, 0, {"walks": walks}), params), REPEATS)[0]
+    band, noise_rows = np.mean([min(top + 14, 80) - max(top - 10, 0) for top in range(0, 80, 4)]), 16
+    ours = 6 * params.dim * walks.paths.size * (band + noise_rows) / seconds / 1e9
+    print(f"one thread: BLAS {blas:.0f} GFLOP/s, skip-gram {ours:.0f} ({ours / blas:.0%})")
 
 
 CASES = {"tree": tree, "noise": noise, "million": million, "rate": rate}

@@ -71,6 +71,7 @@ def run(nodes: int, edges: int, walks: int = 10, samples_per_node: int = 300) ->
             "--configfile",
             "mine.yaml",
         ]
+        command += ["--max-threads", "1"]  # two jobs at a time get more done than two threads on each
         seconds, done = timed(lambda: subprocess.run([*command, f"--cores={THREADS}"], capture_output=True))
         if done.returncode:
             sys.exit(done.stderr.decode())

@@ -1,10 +1,12 @@
 import gzip
+import zipfile
 
 import numpy as np
 import pytest
 from scipy import io, sparse
 
 from nrlflow.download.registry import registry
+from nrlflow.graph.layouts import load_files
 from nrlflow.graph.registered import build, load_dataset
 
 
@@ -56,3 +58,37 @@ def test_the_registry_describes_generated_data_truly(name):
     assert entry.contents() == {
         kind for kind in ("labels", "features", "text") if getattr(data, kind) is not None
     }
+
+
+def test_csv_edges_with_json_labels_and_matlab_features(tmp_path):
+    files = {name: tmp_path / name for name in ("edge_csv", "label_json", "feature_mat")}
+    files["edge_csv"].write_text("node_1,node_2\n0,1\n2,1\n")
+    files["label_json"].write_text('{"2": ["Pop", "Rap/Hip Hop"], "0": ["Pop"]}')
+    io.savemat(files["feature_mat"], {"fea": sparse.csr_array([[0.5], [0], [1]])}, appendmat=False)
+    data = load_files(files, directed=False)
+    assert data.graph.degrees().tolist() == [1, 2, 1]
+    assert data.labels.names.tolist() == ["Pop", "Rap/Hip Hop"]
+    assert data.labels.members.toarray().tolist() == [[1, 0], [0, 0], [1, 1]]
+    assert data.features.toarray().ravel().tolist() == [0.5, 0, 1]
+
+
+def test_ratings_keep_user_1_and_movie_1_apart(tmp_path):
+    (tmp_path / "r").write_text("userId,movieId,rating,timestamp\n1,1,2.5,9\n1,7,4,9\n")
+    graph = load_files({"ratings": tmp_path / "r"}, directed=False).graph
+    assert graph.ids[graph.sides].tolist() == ["movie 1", "movie 7"]
+    assert graph.adjacency[~graph.sides].toarray().tolist() == [[2.5, 4, 0]]
+
+
+def test_tridnr_files_follow_their_nodes_when_sorted(tmp_path):
+    parts = {
+        "adjlist": "30 4 \r\n9 \r\n4 30 \r\n",
+        "label": "30 a\r\n9 b\r\n4 c\r\n",
+        "docs": "30 x y\r\n9 é\r\n4 z\r\n",
+    }
+    with zipfile.ZipFile(tmp_path / "z", "w") as archive:
+        for part, content in parts.items():
+            archive.writestr(f"dblp/dblp_{part}.txt", content)
+    data = load_files({"tridnr_zip": tmp_path / "z"}, directed=False)
+    assert (data.graph.ids.tolist(), data.text) == (["4", "9", "30"], ["z", "é", "x y"])
+    assert data.labels.names[data.labels.members.indices].tolist() == ["c", "b", "a"]
+    assert data.graph.degrees().tolist() == [1, 0, 1]

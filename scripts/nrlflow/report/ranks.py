@@ -51,7 +51,7 @@ def draw_ranks(figure: Figure, table: pd.DataFrame) -> None:
         relative = table[column] / table.groupby("dataset")[column].transform("median")
         typical = relative.groupby(table["method"]).median()[methods].to_numpy(float)
         axes.plot(typical, np.arange(len(methods)), "o", color=COLOURS[0], ms=4)
-        axes.set_title(f"{name},\n× the median method's")
+        axes.set_title(f"{name}\n(median = 1)")
         if np.isfinite(typical).any():
             axes.set_xscale("log" if column == "seconds" else "linear")
             axes.xaxis.set_major_formatter("{x:g}")
