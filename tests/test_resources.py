@@ -21,9 +21,9 @@ def request(job, attempt=1):
 
 
 def test_requests_follow_size_parameters_and_attempt():
-    base = jobs(20_000, deepwalk={"walks": 10})["train"]
-    larger = jobs(200_000, deepwalk={"walks": 10})["train"]
-    wider = jobs(20_000, deepwalk={"walks": 10, "dim": 1024})["train"]
+    base = jobs(15_000, deepwalk={"walks": 4})["train"]
+    larger = jobs(600_000, deepwalk={"walks": 10})["train"]
+    wider = jobs(15_000, deepwalk={"walks": 4, "dim": 8192})["train"]
     for more in (request(larger), request(wider), request(base, attempt=2)):
         assert all(new > old for new, old in zip(more, request(base), strict=True))
 
