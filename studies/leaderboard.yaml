@@ -65,6 +65,12 @@ tasks:
     datasets: [wiki, cane_hepth, cane_zhihu, ego_facebook, astroph, movielens]
     train_ratios: [0.5]
   - {<<: *labels, name: most_labelled, datasets: [blogcatalog], methods: [auto], train_ratios: [0.9]}
+  - task: link_prediction
+    name: links_in_ten_splits
+    datasets: [ego_facebook, astroph]
+    methods: [auto, adamic_adar]
+    train_ratios: [0.5]
+    repeats: 10
 
 claims:
   - &blog {text: "BlogCatalog, Micro-F1 at 10%: auto beats the best published figure.", better: auto, datasets: blogcatalog, protocol: top_k, metric: micro_f1, train_ratios: 0.1, figure_to_beat: 0.3836}
@@ -78,9 +84,9 @@ claims:
   - {<<: *macro, text: "Wikipedia-POS, Macro-F1 at 50%", datasets: wikipedia_pos, figure_to_beat: 0.1552}
   - {<<: *blog, text: "Cora, accuracy at 10%", datasets: cora, metric: accuracy, figure_to_beat: 0.844}
   - {<<: *blog, text: "Citeseer, accuracy at 10%", datasets: citeseer, metric: accuracy, figure_to_beat: 0.706}
-  - {text: "Facebook, link AUC", better: auto, protocol: uniform, datasets: ego_facebook, figure_to_beat: 0.9680}
-  - {text: "AstroPh, link AUC", better: auto, protocol: uniform, datasets: astroph, figure_to_beat: 0.9366}
-  - {text: On both it beats Adamic–Adar., protocol: uniform, datasets: [ego_facebook, astroph], better: auto, than: adamic_adar}
+  - &links {text: "Facebook, link AUC", task: links_in_ten_splits, better: auto, protocol: uniform, datasets: ego_facebook, figure_to_beat: 0.9680}
+  - {<<: *links, text: "AstroPh, link AUC", datasets: astroph, figure_to_beat: 0.9366}
+  - {<<: *links, text: On both it beats Adamic–Adar., datasets: [ego_facebook, astroph], than: adamic_adar, figure_to_beat: null}
   - &unseen
     text: On the data sets that had no part in its design, auto is never behind a method or control in Micro-F1 or AUC.
     metric: [micro_f1, auc]

@@ -102,8 +102,10 @@ def _structure(inputs: Inputs) -> Iterator[tuple[str, np.ndarray]]:
     steps, trained = transition(graph.undirected().adjacency), ~isolated(graph)[:, None]
     for name, made in inputs.made.items():
         if name == GRAPHLETS:
-            own = np.hstack([np.log1p(made), degree_vectors(graph)], dtype=np.float32)
+            degrees = degree_vectors(graph)
+            own = np.hstack([np.log1p(made), degrees], dtype=np.float32)
             yield name, _standardised(np.hstack([own, times(steps, own)]))
+            yield "degrees", _standardised(degrees)  # a few labels can learn these, and not all the orbits
             continue
         # Without text, the vector of a node with no edge is only its random start.
         vectors = made.vectors if find_method(name).requires else made.vectors * trained
