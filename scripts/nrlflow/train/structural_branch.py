@@ -24,7 +24,8 @@ from nrlflow.train.engine.desk import (
     use,
     value_at,
 )
-from nrlflow.train.engine.rounds import Shift, next_block, worker
+from nrlflow.train.engine.rounds import worker
+from nrlflow.train.engine.shifts import Shift, next_block
 from nrlflow.train.engine.simd import add_row, dot, prefetch_row
 from nrlflow.train.engine.windows import SPAN, Objective, blocks_per_walk, learn_cbow_noise, stretch
 from nrlflow.train.engine.word2vec import Word2Vec, Word2VecParams

@@ -10,10 +10,18 @@ from numba.core import cgutils
 from nrlflow.train.engine.simd import INT32, INT64, Code, native
 
 
-@native(types.int64)
-def increment(code: Code, counters: Any, which: Any) -> Any:
-    """Return the count before. Whoever reads the new count also sees this thread's earlier writes."""
-    return code.builder.atomic_rmw("add", code.at(counters, which), INT64(1), "acq_rel")
+@native()
+def add_to_counter(code: Code, counters: Any, which: Any, amount: Any) -> None:
+    """Whoever reads the new count also sees this thread's earlier writes."""
+    code.builder.atomic_rmw("add", code.at(counters, which), amount, "acq_rel")
+
+
+@native(types.boolean)
+def step_counter(code: Code, counters: Any, which: Any, count: Any) -> Any:
+    """Raise a counter from `count` by one, unless another thread was quicker."""
+    following = code.builder.add(count, INT64(1))
+    outcome = code.builder.cmpxchg(code.at(counters, which), count, following, "acq_rel", "acquire")
+    return code.builder.extract_value(outcome, 1)
 
 
 @native(types.int64)

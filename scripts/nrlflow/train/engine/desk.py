@@ -12,6 +12,8 @@ from nrlflow.walks.rng import inlined, viewing
 
 # Entries of `Desk.own`: the block's first handle, which absorbs padding, its next free one, its number.
 WASTE, FREE, NUMBER = 0, 1, 2
+# And how many tasks of each queue are known to be open, and how many this thread has yet to report as done.
+OPEN, UNREPORTED = 3, 4
 RECENT = 4096
 AHEAD = 8  # rows that are on their way while one is worked on
 
@@ -31,7 +33,9 @@ class Desk(NamedTuple):
     offsets: np.ndarray
     own: np.ndarray
     recent: np.ndarray
-    queue: np.ndarray
+    mergers: np.ndarray  # the queue that merges a row, by the row's low 16 bits
+    merging: np.ndarray
+    thread: int
     memory: np.ndarray
     sources: np.ndarray
     table_rows: int

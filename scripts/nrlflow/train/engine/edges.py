@@ -7,7 +7,8 @@ from scipy import sparse
 
 from nrlflow.train.engine.desk import Desk, use
 from nrlflow.train.engine.losses import learn_noise, learn_pairs, noise_handles, noise_shares, noise_table
-from nrlflow.train.engine.rounds import Shift, next_block, worker
+from nrlflow.train.engine.rounds import worker
+from nrlflow.train.engine.shifts import Shift, next_block
 from nrlflow.walks.alias import alias_table, draw, draw_between
 from nrlflow.walks.rng import below
 

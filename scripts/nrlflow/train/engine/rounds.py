@@ -30,7 +30,7 @@ and windows.py those of walks.
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -38,10 +38,10 @@ from nrlflow.files import load_arrays, save_arrays
 from nrlflow.jit import kernel
 from nrlflow.progress import Progress
 from nrlflow.threads import parallel_map, thread_count
-from nrlflow.train.engine.atomics import give_way, increment, read_counter
-from nrlflow.train.engine.desk import AHEAD, FREE, NUMBER, RECENT, WASTE, Desk, gradient_at, value_at
-from nrlflow.train.engine.simd import LINE, add_row, claim_row, dot, prefetch_row
-from nrlflow.walks.rng import inlined, inner, start_stream, stream_family
+from nrlflow.train.engine.desk import RECENT, Desk
+from nrlflow.train.engine.shifts import APART, OVERFLOWS, TAKEN, Shift
+from nrlflow.train.engine.simd import LINE
+from nrlflow.walks.rng import stream_family
 
 worker = kernel(_nrt=False, no_cfunc_wrapper=True)
 
@@ -53,11 +53,7 @@ ROWS_PER_BLOCK = 1000  # a round has one block for so many rows of the table, so
 MOST_BLOCKS = 32
 ROUNDS_PER_CALL = 1024  # between calls Python shows progress and notices Ctrl-C
 SECONDS_BETWEEN_CHECKPOINTS = 120
-SPINS = 2000
 ROWS_AT_ONCE = 8192
-
-# Entries of `Shift.counters`, a cache line or two apart.
-TICKETS, FINISHED, OVERFLOWS = 0, 16, 32
 
 
 @dataclass(frozen=True)
@@ -73,23 +69,6 @@ class Schedule:
     seed: int
     checkpoint: Path | None = None
     final_share: float = 1e-4
-
-
-class Shift(NamedTuple):
-    """The blocks start … stop − 1 of a run, and what the threads share to get through them."""
-
-    counters: np.ndarray
-    ends: np.ndarray  # one past the last handle of each block in the round
-    steps: np.ndarray
-    start: int
-    stop: int
-    earlier: int  # blocks of earlier runs
-    total: int
-    threads: int
-    rate: float
-    fall: float
-    longest: float
-    family: np.uint64
 
 
 def engine_memory(rows: int, dim: int, handles: int) -> float:
@@ -134,11 +113,14 @@ class Engine:
     def run(self, work: Any, blocks: int, *arguments: Any) -> None:
         """Have `work(desk, shift, *arguments)` do the next blocks."""
         schedule, threads = self.schedule, min(thread_count(), self.per_round)
-        desks = [self._desk() for _ in range(threads)]
+        desks = [self._desk(thread) for thread in range(threads)]
         for start in range(0, blocks, ROUNDS_PER_CALL * self.per_round):
             stop = min(start + ROUNDS_PER_CALL * self.per_round, blocks)
             if not self._done_before(self.earlier + stop):
-                counters, ends = _aligned(OVERFLOWS + 1, np.int64), np.zeros(self.per_round, np.int64)
+                counters, ends = (
+                    _aligned(TAKEN + threads * APART, np.int64),
+                    np.zeros(self.per_round, np.int64),
+                )
                 family = stream_family(schedule.seed, schedule.name)
                 place = start, stop, self.earlier, schedule.blocks
                 shift = Shift(
@@ -159,7 +141,7 @@ class Engine:
             self.progress.advance(stop - start)
         self.earlier += blocks
 
-    def _desk(self) -> Desk:
+    def _desk(self, thread: int) -> Desk:
         side = -(-(self.tile + 4) // LINE) * LINE
         return Desk(
             stream=_aligned(1, np.uint64),
@@ -168,9 +150,11 @@ class Engine:
             weights=_aligned(side * side, np.float32).reshape(side, side),
             slopes=_aligned(side * side, np.float32).reshape(side, side),
             offsets=np.zeros((4, side), np.int64),
-            own=_aligned(3, np.int64),
+            own=_aligned(5, np.int64),
             recent=np.zeros(RECENT, np.int32),
-            queue=np.zeros(len(self.sources) + 1, np.int32),
+            mergers=np.zeros(2**16, np.uint8),
+            merging=np.zeros(len(self.sources) + 1, np.int32),
+            thread=thread,
             memory=self.memory,
             sources=self.sources,
             table_rows=len(self.table),
@@ -198,66 +182,3 @@ def _aligned(count: int, dtype: type) -> np.ndarray:
     raw = np.zeros(size + 256, dtype=np.uint8)
     start = -raw.ctypes.data % 128
     return raw[start : start + size].view(dtype)
-
-
-@inlined
-def _apply(desk: Desk, shift: Shift, handle: int, rate: float) -> None:
-    gradient, step = gradient_at(desk, handle), shift.steps[desk.sources[np.uint64(handle)]]
-    square = dot(desk.memory, desk.width, gradient, gradient)
-    if square * step * step > shift.longest**2:
-        step = np.float32(shift.longest / np.sqrt(square))
-    add_row(desk.memory, desk.width, value_at(desk, handle), gradient, rate * step)
-
-
-@inlined
-def _merge(desk: Desk, shift: Shift, part: int, blocks: int, rate: float) -> None:
-    """Add the round's gradients to one part of the rows. No row's order depends on the parts."""
-    mine, count = desk.queue, 0
-    for block in range(blocks):
-        for handle in range(block * desk.capacity, shift.ends[block]):
-            row = desk.sources[np.uint64(handle)]
-            mine[np.uint64(count)] = handle
-            count += (row < desk.table_rows) & (((row * 40503) & 0xFFFF) * shift.threads >> 16 == part)
-    for k in range(count + AHEAD):
-        if k < count:
-            prefetch_row(desk.memory, desk.width, gradient_at(desk, mine[k]))
-            claim_row(desk.memory, desk.width, value_at(desk, mine[k]))
-        if k >= AHEAD:
-            _apply(desk, shift, mine[k - AHEAD], rate)
-
-
-@inner
-def next_block(desk: Desk, shift: Shift) -> bool:
-    """Hand in the last block and start another, if one is left.
-
-    Threads draw numbered tickets: a round's blocks, then the parts of its merge. A ticket waits only
-    for the stage before its own, so no thread is waited for unless it holds a ticket.
-    """
-    own, counters, per_round = desk.own, shift.counters, len(shift.ends)
-    if own[FREE]:
-        if own[FREE] > own[WASTE] + desk.capacity:
-            increment(counters, OVERFLOWS)
-        shift.ends[own[WASTE] // desk.capacity] = min(own[FREE], own[WASTE] + desk.capacity)
-        own[FREE] = 0
-        increment(counters, FINISHED)
-    while True:
-        ticket = increment(counters, TICKETS)
-        task = ticket % (per_round + shift.threads)
-        first = shift.start + ticket // (per_round + shift.threads) * per_round
-        if first >= shift.stop:
-            return False
-        spins = 0
-        while read_counter(counters, FINISHED) < ticket - task + (per_round if task >= per_round else 0):
-            spins += 1
-            if spins > SPINS:
-                give_way()
-        if task >= per_round:
-            rate = shift.rate * (1 - shift.fall * (shift.earlier + first) / shift.total)
-            _merge(desk, shift, task - per_round, min(per_round, shift.stop - first), rate)
-        elif first + task < shift.stop:
-            own[WASTE], own[NUMBER] = task * desk.capacity, first + task
-            own[FREE] = own[WASTE] + 1
-            desk.sources[own[WASTE]] = desk.table_rows
-            start_stream(desk.stream, shift.family, shift.earlier + first + task)
-            return True
-        increment(counters, FINISHED)

@@ -10,7 +10,8 @@ import numpy as np
 
 from nrlflow.train.engine.desk import Desk, blank, block_number, mix, unmix, use
 from nrlflow.train.engine.losses import learn_band, learn_noise, learn_pairs
-from nrlflow.train.engine.rounds import Shift, next_block, worker
+from nrlflow.train.engine.rounds import worker
+from nrlflow.train.engine.shifts import Shift, next_block
 from nrlflow.train.engine.tree import ROOT
 from nrlflow.walks.rng import below, inlined, inner, viewing
 from nrlflow.walks.walker import END

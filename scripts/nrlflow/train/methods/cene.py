@@ -12,7 +12,8 @@ from nrlflow.settings import Settings
 from nrlflow.text.tokens import STAGE, TokenParams
 from nrlflow.train.engine.desk import Desk, blank, gradient, mix, unmix, use, value
 from nrlflow.train.engine.losses import learn_pairs, learn_tile
-from nrlflow.train.engine.rounds import Engine, Schedule, Shift, engine_memory, next_block, worker
+from nrlflow.train.engine.rounds import Engine, Schedule, engine_memory, worker
+from nrlflow.train.engine.shifts import Shift, next_block
 from nrlflow.train.textual.convolution import Texts
 from nrlflow.train.textual.vocabulary import encode, latent_vectors, shared_words
 from nrlflow.walks.alias import alias_table, draw
