@@ -56,6 +56,10 @@ def test_editing_a_comment_reruns_nothing(checkout):
     assert rules_due_after(checkout, "train/engine/rounds.py", "\nimport ", "\n# A remark.\nimport ") == set()
 
 
+def test_a_newer_copy_of_the_same_script_reruns_nothing(checkout):
+    assert rules_due_after(checkout, "../run_job.py", "import", "import") == set()
+
+
 def test_editing_the_trainer_reruns_training_and_not_the_walks(checkout):
     due = rules_due_after(checkout, "train/engine/rounds.py", "\nimport ", "\nEDITED = 1\nimport ")
     assert {"train", "evaluate", "tables", "embeddings", "page"} <= due
