@@ -52,3 +52,12 @@ def unit_rows(vectors: np.ndarray) -> np.ndarray:
 
 def unit_columns(vectors: np.ndarray) -> np.ndarray:
     return unit_rows(vectors.T).T
+
+
+def centred(vectors: np.ndarray) -> np.ndarray:
+    return vectors - vectors.mean(axis=0, dtype=float).astype(np.float32)
+
+
+def mean_square(vectors: np.ndarray) -> float:
+    """The mean squared length of the rows."""
+    return float(np.square(vectors).sum(dtype=float)) / len(vectors)

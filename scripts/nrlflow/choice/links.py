@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import sparse
 from scipy.optimize import nnls
 
 from nrlflow.choice.parts import Parts
@@ -20,7 +19,6 @@ FEWEST_EXAMPLES = 5
 # How many candidates for a node's list come from paths, from likeness and from popularity.
 SHORTLISTS = (40, 40, 10)
 MOST_TUNING_NODES = 3000
-MOST_TUNING_SCORES = 3e8
 
 
 @kernel(fastmath=True)
@@ -114,21 +112,17 @@ def _shortlister(parts: Parts, data: Dataset) -> Callable[[np.ndarray], tuple[np
 
 def ranking_weights(parts: Parts, data: Dataset, edges: np.ndarray, seed: int) -> np.ndarray:
     """Learn which of the shortlisted links of these edges' ends are among the edges."""
-    graph, shortlist = data.graph, _shortlister(parts, data)
-    edges = edges if graph.directed or graph.sides is not None else np.vstack([edges, edges[:, ::-1]])
-    most = min(MOST_TUNING_NODES, max(ranking.nodes_within(MOST_TUNING_SCORES, graph), 300))
-    nodes = np.random.default_rng(seed).permutation(np.unique(edges[:, 0]))[:most]
-    targets = ranking.link_targets(graph)
+    shortlist, targets = _shortlister(parts, data), ranking.link_targets(data.graph)
+    wanted = ranking.links_by_node(data.graph, edges)
+    nodes = ranking.sample_nodes(data.graph, wanted, MOST_TUNING_NODES, seed)
 
     def listed(block: np.ndarray) -> np.ndarray:
         rows, columns = shortlist(block)
-        return np.column_stack([block[rows], targets[columns]])
+        return np.column_stack([block[rows], columns])
 
-    pairs = np.vstack([np.zeros((0, 2), int), *ranking.in_row_blocks(listed, nodes, len(targets))])
-    wanted = sparse.csr_array((np.ones(len(edges), bool), tuple(edges.T)), shape=graph.adjacency.shape)
-    if not len(pairs):
-        pairs = np.zeros((1, 2), int)
-    return _weights(_describer(parts, data)(pairs), wanted[pairs[:, 0], pairs[:, 1]])
+    places = np.vstack([np.zeros((0, 2), int), *ranking.in_row_blocks(listed, nodes, len(targets))])
+    rows, columns = (places if len(places) else np.zeros((1, 2), int)).T
+    return _weights(_describer(parts, data)(np.column_stack([rows, targets[columns]])), wanted[rows, columns])
 
 
 def ranker(parts: Parts, data: Dataset, weights: np.ndarray) -> Ranker:

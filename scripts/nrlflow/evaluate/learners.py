@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from nrlflow.embedding import unit_columns, unit_rows
+from nrlflow.embedding import centred, mean_square, unit_columns, unit_rows
 from nrlflow.evaluate.linear import Loss, principal_axes, solve, total_loss
 from nrlflow.graph.graph import Graph
 from nrlflow.jit import kernel
@@ -42,21 +42,17 @@ def scale(vectors: np.ndarray, scaling: Scaling) -> np.ndarray:
         case "unit_columns":
             return unit_columns(vectors)
         case "standardised":
-            return unit_columns(_centred(vectors)) * np.float32(np.sqrt(len(vectors)))
+            return unit_columns(centred(vectors)) * np.float32(np.sqrt(len(vectors)))
         case "direction_and_length":
             # Unit rows suit most methods, but some keep a node's role in the length.
             lengths = unit_columns(np.linalg.norm(vectors, axis=1, keepdims=True))
-            return _centred(np.hstack([unit_rows(vectors), lengths * np.float32(np.sqrt(len(vectors)))]))
+            return centred(np.hstack([unit_rows(vectors), lengths * np.float32(np.sqrt(len(vectors)))]))
     return vectors
-
-
-def _centred(vectors: np.ndarray) -> np.ndarray:
-    return vectors - vectors.mean(axis=0, dtype=float).astype(np.float32)
 
 
 def linear(vectors: np.ndarray, loss: Loss, cost: float | None, bias: bool) -> Learner:
     """One classifier a label. Without a `cost`, each training set chooses its own by cross-validation."""
-    costs, features = COSTS / _mean_square(vectors), _with_bias(vectors, bias)
+    costs, features = COSTS / (mean_square(vectors) or 1), _with_bias(vectors, bias)
     features = features @ principal_axes(features)
 
     def scorer(chosen: float) -> _Scorer:
@@ -74,17 +70,13 @@ def linear(vectors: np.ndarray, loss: Loss, cost: float | None, bias: bool) -> L
 
 def separating_direction(vectors: np.ndarray, positive: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The weights of a logistic regression with C by cross-validation, and each row's held-out score."""
-    vectors = _centred(vectors)
+    vectors = centred(vectors)
     # Rows of about unit length, so that the bias is penalised alike whatever the vectors' scale.
-    features = _with_bias(vectors / np.float32(np.sqrt(_mean_square(vectors))), True)
+    features = _with_bias(vectors / np.float32(np.sqrt(mean_square(vectors) or 1)), True)
     axes = principal_axes(features)
     features, members = features @ axes, positive[:, None]
     cost, held_out = choose_cost(features, members, "logistic", COSTS)
     return (axes @ solve(features, members, "logistic", cost)[0])[:-1], held_out[:, 0]
-
-
-def _mean_square(vectors: np.ndarray) -> float:
-    return float(np.square(vectors).sum(dtype=float)) / len(vectors) or 1
 
 
 def _with_bias(vectors: np.ndarray, bias: bool) -> np.ndarray:

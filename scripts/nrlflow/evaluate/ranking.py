@@ -26,6 +26,7 @@ Result = TypeVar("Result")
 SCORES_AT_ONCE = 1 << 22
 LEAST_ROWS_AT_ONCE = 32
 SHORTLIST = 50
+MOST_SAMPLED_SCORES, LEAST_SAMPLED_NODES = 3e8, 300
 
 
 class Best(NamedTuple):
@@ -48,6 +49,20 @@ def known_links(graph: Graph) -> sparse.csr_array:
 def nodes_within(budget: float, graph: Graph) -> int:
     """How many nodes can be ranked for the cost of `budget` scores. Three-step paths may visit every edge."""
     return int(budget / (len(link_targets(graph)) + (0 if graph.sides is None else graph.adjacency.nnz // 2)))
+
+
+def links_by_node(graph: Graph, edges: np.ndarray) -> sparse.csr_array:
+    """Nodes × targets, true for these edges. An undirected edge belongs to both its ends."""
+    edges = edges if graph.directed else np.vstack([edges, edges[:, ::-1]])
+    matrix = sparse.csr_array((np.ones(len(edges), bool), tuple(edges.T)), shape=graph.adjacency.shape)
+    return matrix[:, link_targets(graph)]
+
+
+def sample_nodes(graph: Graph, wanted: sparse.csr_array, most: int, seed: int | list[int]) -> np.ndarray:
+    """Nodes that have something to find: the same for every method, and fewer on a large graph."""
+    most = min(most, max(nodes_within(MOST_SAMPLED_SCORES, graph), LEAST_SAMPLED_NODES))
+    nodes = np.flatnonzero(np.diff(wanted.indptr))
+    return np.sort(np.random.default_rng(seed).permutation(nodes)[:most])
 
 
 def rank(

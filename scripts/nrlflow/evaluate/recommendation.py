@@ -12,14 +12,11 @@ from nrlflow.evaluate.chooser import Chooser
 from nrlflow.evaluate.pair_scorers import ScorePairs, Similarity
 from nrlflow.evaluate.ranking import Best, Ranker
 from nrlflow.evaluate.score import Score
-from nrlflow.graph.graph import Graph
 from nrlflow.progress import log
 from nrlflow.split.edges import EdgeSplit, Splits
 
 CONTROLS = ranking.CONTROLS
 
-MOST_SCORES = 3e8
-LEAST_NODES = 300
 TUNING_NODES = 1000
 
 
@@ -48,9 +45,9 @@ def score(
         scorer = choose_scorer(split, subject, protocol, seed, score_pairs)
         ranker = ranking.by_embedding(split.train, subject, scorer, score_pairs)
     # Tuning edges are neither hits nor misses.
-    tuning = _by_node(graph, split.tuning.edges)
-    wanted = _by_node(graph, split.held_out) > tuning
-    nodes = _sample(split, wanted, protocol.nodes, seed)
+    tuning = ranking.links_by_node(graph, split.tuning.edges)
+    wanted = ranking.links_by_node(graph, split.held_out) > tuning
+    nodes = ranking.sample_nodes(graph, wanted, protocol.nodes, [seed, split.params.split])
     values = measure(ranker, nodes, wanted, ranking.known_links(graph) + tuning, protocol.k)
     ratio, number = split.params.train_ratio, split.params.split
     return [Score(f"{metric}_at_{protocol.k}", ratio, number, value) for metric, value in values.items()]
@@ -80,8 +77,8 @@ def choose_scorer(
     graph, names = split.train.graph, ranking.scorer_names(embedding, score_pairs)
     if not len(split.tuning.edges):
         return names[0]
-    wanted, barred = _by_node(graph, split.tuning.edges), ranking.known_links(graph)
-    nodes = _sample(split, wanted, min(protocol.nodes, TUNING_NODES), seed)
+    wanted, barred = ranking.links_by_node(graph, split.tuning.edges), ranking.known_links(graph)
+    nodes = ranking.sample_nodes(graph, wanted, min(protocol.nodes, TUNING_NODES), [seed, split.params.split])
 
     def merit(name: str) -> float:
         ranker = ranking.by_embedding(split.train, embedding, name, score_pairs)
@@ -118,17 +115,3 @@ def measure(
 
     means = np.vstack(ranking.rank(ranker, nodes, barred, k, per_node)).mean(axis=0)
     return dict(zip(("ndcg", "recall", "precision"), means.tolist(), strict=True))
-
-
-def _by_node(graph: Graph, edges: np.ndarray) -> sparse.csr_array:
-    """Nodes × targets, true for these edges. An undirected edge belongs to both its ends."""
-    edges = edges if graph.directed else np.vstack([edges, edges[:, ::-1]])
-    matrix = sparse.csr_array((np.ones(len(edges), bool), tuple(edges.T)), shape=graph.adjacency.shape)
-    return matrix[:, ranking.link_targets(graph)]
-
-
-def _sample(split: EdgeSplit, wanted: sparse.csr_array, most: int, seed: int) -> np.ndarray:
-    """Nodes that have something to find: the same for every method, and fewer on a large graph."""
-    most = min(most, max(ranking.nodes_within(MOST_SCORES, split.train.graph), LEAST_NODES))
-    nodes = np.flatnonzero(np.diff(wanted.indptr))
-    return np.sort(np.random.default_rng([seed, split.params.split]).permutation(nodes)[:most])

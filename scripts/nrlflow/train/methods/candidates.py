@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import PositiveFloat, PositiveInt, field_validator
 from scipy import sparse
 
-from nrlflow.embedding import PARTS, Embedding, unit_columns, unit_rows
+from nrlflow.embedding import PARTS, Embedding, centred, mean_square, unit_columns, unit_rows
 from nrlflow.enhancement import neu
 from nrlflow.evaluate.control_vectors import degree_vectors
 from nrlflow.graph.audit import isolated
@@ -83,9 +83,9 @@ def sized(params: Params, size: Size) -> Params:
 
 def _balanced(vectors: np.ndarray) -> np.ndarray:
     """Centred, with a mean squared row length of 1."""
-    centred = vectors - vectors.mean(axis=0, dtype=float).astype(np.float32)
-    length = np.sqrt(np.square(centred).sum(dtype=float) / len(centred))
-    return centred / np.float32(length) if length > 1e-5 else np.zeros_like(centred)
+    vectors = centred(vectors)
+    length = np.sqrt(mean_square(vectors))
+    return vectors / np.float32(length) if length > 1e-5 else np.zeros_like(vectors)
 
 
 def _directions(vectors: np.ndarray) -> np.ndarray:
