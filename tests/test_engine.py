@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.special import expit
 
+from nrlflow import threads
 from nrlflow.train.engine import rounds
 from nrlflow.train.engine.edges import HANDLES, SAMPLES, prepare_arcs, sample_arcs
 from nrlflow.train.engine.losses import noise_table
@@ -147,3 +148,26 @@ def test_a_resumed_run_gives_the_same_bytes(tmp_path, monkeypatch):
         for _ in range(3):
             engine.run(sample_arcs, 10, arcs)
     assert np.array_equal(whole.table, resumed.table)
+
+
+@pytest.mark.parametrize("count", [2, 3, 5, 32])
+def test_more_threads_than_cores_give_the_bytes_of_one(count, monkeypatch):
+    """They must take over each other's blocks. Rows share their low 16 bits, and the last round is short."""
+    rng, n, blocks = np.random.default_rng(0), 40_000, 20 * 32 + 7
+    matrix = sparse.csr_array(
+        (np.ones(4 * n, np.float32), (n * rng.random((2, 4 * n)) ** 3).astype(int)), (n, n)
+    )
+    arcs, loads = prepare_arcs(matrix, True, 3, matrix.sum(axis=0), (0, n))
+
+    def table():
+        engine = Engine(loads, DIM, Schedule("test", 2 * blocks, 0.025, 0), HANDLES)
+        assert engine.per_round == 32
+        engine.randomise(2 * n)
+        for _ in range(2):
+            engine.run(sample_arcs, blocks, arcs)
+        return engine.table
+
+    alone = table()
+    for module in (rounds, threads):
+        monkeypatch.setattr(module, "thread_count", lambda: count)
+    assert np.array_equal(table(), alone)
