@@ -3,15 +3,15 @@
 import statistics
 import tempfile
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from gensim.models import Word2Vec
 
-from harness import REPEATS, THREADS, compare, load_dataset, micro_f1, skewed_graph, timed
+from cores import core_distance
+from harness import REPEATS, THREADS, compare, like_youtube, load_dataset, micro_f1, timed
 from nrlflow.embedding import Embedding
-from nrlflow.graph.dataset import Dataset, Labels
+from nrlflow.graph.dataset import Dataset
 from nrlflow.graph.generated import karate
 from nrlflow.graph.graph import Graph
 from nrlflow.recipe import Inputs
@@ -53,26 +53,31 @@ def walks_on(graph: Graph, params: node2vec.Params, folder: str, starts: int | N
 
 
 def with_gain(job: Callable[[], Embedding]) -> tuple[float, Embedding, str]:
-    seconds, result = timed(job, REPEATS)
-    with use_threads(1):
-        alone, _ = timed(job, REPEATS)
-    return seconds, result, f"One thread {alone:.2f} s, {alone / seconds:.2f}× as long."
+    """Runs on one thread and on two take turns, since a virtual machine's cores move about."""
+    alone, together, distances = [], [], []
+    for _ in range(REPEATS):
+        with use_threads(1):
+            alone.append(timed(job)[0])
+        seconds, result = timed(job)
+        together.append(seconds)
+        distances.append(f"{core_distance():.0f}")
+    one, two = statistics.median(alone), statistics.median(together)
+    return (
+        two,
+        result,
+        f"One thread {one:.2f} s, {one / two:.2f}× as long; cores {', '.join(distances)} ns apart.",
+    )
 
 
-def _against_gensim(job: str, data: Dataset, starts: int | None = None, **settings: int) -> float:
-    """With `starts`, only so many nodes start walks, on full-size tables. Returns gensim's seconds."""
+def _against_gensim(job: str, data: Dataset, **settings: int) -> float:
+    """Returns gensim's seconds."""
     params = node2vec.Params(final_share=GENSIMS_FINAL_SHARE, **settings)
     embed(node2vec.METHOD, karate(), params)
     with tempfile.TemporaryDirectory() as folder:
-        walks = walks_on(data.graph, params, folder, starts)
+        walks = walks_on(data.graph, params, folder)
         # Our time includes counting the nodes and setting up the table.
         seconds, ours, gain = with_gain(lambda: node2vec.fit(Inputs(data, 0, {"walks": walks}), params))
         peer_seconds, theirs = gensim_training(data.graph, walks, params, REPEATS)
-        if starts:  # most nodes were hardly seen
-            seen = np.argsort(-walks.visits(data.graph.n_nodes), kind="stable")[:20_000]
-            data = replace(
-                data, labels=Labels.from_pairs(seen, data.labels.members[seen].indices, data.size.nodes)
-            )
     remark = f"{gain} Micro-F1: gensim {micro_f1(data, theirs)}, nrlflow {micro_f1(data, ours.vectors)}"
     compare(job, "gensim", peer_seconds, seconds, remark)
     return peer_seconds
@@ -94,8 +99,7 @@ def noise() -> None:
 
 
 def million() -> None:
-    job = "5 negatives, 1.14 million nodes, 100,000 walks of 40"
-    _against_gensim(job, skewed_graph(1_140_000, 3_000_000), starts=100_000, walks=1, length=40)
+    _against_gensim("5 negatives, 1.14 million nodes, 1 × 40", like_youtube(), walks=1, length=40)
 
 
 def rate() -> None:

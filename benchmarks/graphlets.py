@@ -1,5 +1,7 @@
 """Orbit counts beside EVOKE, of the package orbitsi, which must give the same numbers."""
 
+import os
+
 import numpy as np
 
 from harness import compare, load_dataset, timed
@@ -12,8 +14,10 @@ def evoke(graph: Graph, size: int) -> np.ndarray:
     """By its quickest route, which skips networkx; it uses all cores."""
     from orbitsi.orbit import EVOKEOrbitCounter
     from orbitsi.orbit.orbit_converter import OrbitMatrixConverter
+    from wurlitzer import pipes
 
-    counts = EVOKEOrbitCounter.count_csr(graph.adjacency.indptr, graph.adjacency.indices, size)
+    with open(os.devnull, "w") as nowhere, pipes(stdout=nowhere, stderr=None):  # it prints every stage
+        counts = EVOKEOrbitCounter.count_csr(graph.adjacency.indptr, graph.adjacency.indices, size)
     return OrbitMatrixConverter().noninduced_to_induced(counts)
 
 

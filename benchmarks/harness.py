@@ -14,7 +14,16 @@ from nrlflow.graph.dataset import Dataset, Labels
 from nrlflow.graph.graph import Graph
 from nrlflow.graph.registered import load_dataset
 
-__all__ = ["REPEATS", "THREADS", "compare", "load_dataset", "micro_f1", "skewed_graph", "timed"]
+__all__ = [
+    "REPEATS",
+    "THREADS",
+    "compare",
+    "like_youtube",
+    "load_dataset",
+    "micro_f1",
+    "skewed_graph",
+    "timed",
+]
 
 THREADS, REPEATS = 2, 3
 
@@ -48,6 +57,14 @@ def skewed_graph(nodes: int, edges: int, groups: int = 20, seed: int = 0) -> Dat
     matrix = sparse.csr_array((np.ones(edges, dtype=bool), tuple(ends)), shape=(nodes, nodes))
     rows = np.arange(nodes)
     return Dataset(Graph.from_matrix(matrix).without_loops(), Labels.from_pairs(rows, rows % groups, nodes))
+
+
+def like_youtube(share: float = 1) -> Dataset:
+    """A skewed graph with this share of YouTube's nodes and edges. As there, 3% of the nodes are labelled."""
+    nodes = round(share * 1_140_000)
+    data = skewed_graph(nodes, round(share * 3_000_000))
+    known = np.random.default_rng(0).permutation(np.flatnonzero(data.graph.degrees()))[: int(0.03 * nodes)]
+    return Dataset(data.graph, Labels.from_pairs(known, data.labels.members[known].indices, nodes))
 
 
 def micro_f1(data: Dataset, vectors: np.ndarray) -> str:

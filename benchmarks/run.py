@@ -13,6 +13,7 @@ from nrlflow.machine import machine, peak_mb, versions
 from nrlflow.threads import use_threads
 
 FILES = (
+    "workflow",
     "engine",
     "node2vec",
     "wide",
@@ -22,7 +23,6 @@ FILES = (
     "sns",
     "cane",
     "reading",
-    "workflow",
 )
 
 

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -39,21 +40,22 @@ def graphs() -> dict[str, Dataset]:
 
 def walk_methods() -> None:
     """Ours from graph to vectors. gensim's is training alone, scaled up from a sample of the walks."""
-    peers = {"deepwalk": {"negatives": 0}, "node2vec": {}, "sns": {"cbow": True}}
-    for name in peers:
-        embed(find_method(name), karate(), find_method(name).params())
+    cbow = {"cbow": True}
+    peers = [("deepwalk", {"negatives": 0}), ("node2vec", {}), ("node2vec", cbow), ("sns", cbow)]
+    for name, loss in peers:
+        embed(find_method(name), karate(), find_method(name).params(**loss))
     for title, data in graphs().items():
         ratios = []
-        for name, loss in peers.items():
+        for name, loss in peers:
             for dim in (16, 100, 256):
                 method, like = find_method(name), node2vec.Params(dim=dim, **WALKS, **loss)
-                ours, _ = timed(lambda m=method, d=dim, g=data: embed(m, g, m.params(dim=d, **WALKS)))
+                ours, _ = timed(partial(embed, method, data, method.params(dim=dim, **WALKS, **loss)))
                 with tempfile.TemporaryDirectory() as folder:
                     walks = walks_on(data.graph, like, folder, STARTS_FOR_GENSIM)
                     theirs = (
                         gensim_training(data.graph, walks, like, 1)[0] * data.size.nodes / STARTS_FOR_GENSIM
                     )
-                ratios.append(f"{name} {dim}: {theirs / ours:.1f}× of {theirs:.1f} s")
+                ratios.append(f"{name}{' CBOW' * like.cbow} {dim}: {theirs / ours:.1f}× of {theirs:.1f} s")
         print(f"{title}: {'; '.join(ratios)}", flush=True)
 
 

@@ -11,24 +11,22 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from harness import THREADS, skewed_graph, timed
+from harness import THREADS, like_youtube, timed
+from nrlflow.graph.dataset import Dataset
 from nrlflow.home import WORKFLOW
 from nrlflow.study.job import with_upstream
 from nrlflow.study.workflow import Workflow
 
-LABELLED = 0.03  # as on YouTube
 
-
-def configuration(nodes: int, edges: int, walks: int, samples_per_node: int) -> dict:
-    data = skewed_graph(nodes, edges)
-    np.savetxt("edges.txt", pairs := data.graph.edges()[0], fmt="%d")
-    labelled = np.random.default_rng(0).permutation(np.unique(pairs))[: int(LABELLED * nodes)]
+def configuration(data: Dataset) -> dict:
+    np.savetxt("edges.txt", data.graph.edges()[0], fmt="%d")
+    labelled = data.labels.labelled()
     np.savetxt("labels.txt", np.column_stack([labelled, data.labels.members[labelled].indices]), fmt="%d")
-    walking = {"walks": walks, "length": 40}
+    walking = {"walks": 10, "length": 40}
     methods = {
         "deepwalk": walking,
         "node2vec": {**walking, "q": 0.5},
-        "line": {"samples": samples_per_node * nodes},
+        "line": {"samples": 300 * data.size.nodes},
     }
     methods |= {f"{name}+neu": settings for name, settings in methods.items()}
     tasks = [
@@ -58,9 +56,9 @@ def memory_by_job(config: dict) -> pd.DataFrame:
     )
 
 
-def run(nodes: int, edges: int, walks: int = 10, samples_per_node: int = 300) -> float:
+def run(data: Dataset) -> float:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        config = configuration(nodes, edges, walks, samples_per_node)
+        config = configuration(data)
         Path("mine.yaml").write_text(yaml.safe_dump(config))
         command = [
             sys.executable,
@@ -71,12 +69,11 @@ def run(nodes: int, edges: int, walks: int = 10, samples_per_node: int = 300) ->
             "--configfile",
             "mine.yaml",
         ]
-        command += ["--max-threads", "1"]  # two jobs at a time get more done than two threads on each
         seconds, done = timed(lambda: subprocess.run([*command, f"--cores={THREADS}"], capture_output=True))
         if done.returncode:
             sys.exit(done.stderr.decode())
         kept = sum(file.stat().st_size for file in Path("results/cache").rglob("*")) / 1e9
-        print(f"{nodes:,} nodes: {seconds:.0f} s, {kept:.1f} GB left in the cache. Memory in MB:")
+        print(f"{data.size.nodes:,} nodes: {seconds:.0f} s, {kept:.1f} GB left in the cache. Memory in MB:")
         print(memory_by_job(config).round(2).to_string(index=False))
         print(pd.read_csv("results/custom/tables/costs.csv").iloc[:, 1:5].round(1).to_string(index=False))
         scores = pd.read_csv("results/custom/scores.csv").query("metric == 'accuracy' and train_ratio == 0.5")
@@ -85,8 +82,8 @@ def run(nodes: int, edges: int, walks: int = 10, samples_per_node: int = 300) ->
 
 
 def million() -> None:
-    tenth = run(114_000, 300_000)
-    print(f"Ten times the graph takes {run(1_140_000, 3_000_000) / tenth:.1f} times as long.")
+    tenth = run(like_youtube(0.1))
+    print(f"Ten times the graph takes {run(like_youtube()) / tenth:.1f} times as long.")
 
 
 CASES = {"million": million}
