@@ -109,8 +109,8 @@ def judge(table: "pd.DataFrame", options: Options) -> dict[str, Finding]:
         trails, behind = difference(first[fewest], second[fewest])
         leads, ahead = difference(second[most], first[most])
         evidence = (
-            f"With {fewest:.0%} of the edges {methods[0]} leads in Micro-F1 by {behind}; "
-            f"with {most:.0%}, {methods[1]} leads by {ahead}."
+            f"Micro-F1 with {fewest:.0%} of the edges, {methods[0]} minus {methods[1]}: {behind}. "
+            f"With {most:.0%}, {methods[1]} minus {methods[0]}: {ahead}."
         )
         findings["overtakes"] = Finding(trails and leads, evidence)
     return findings
