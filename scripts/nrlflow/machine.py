@@ -13,10 +13,19 @@ LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib", 
 
 
 def machine() -> str:
+    """BLAS picks its kernel by the CPU or the environment, and both speed and rounding depend on it."""
+    import numpy  # noqa: F401  (only a BLAS that is loaded is listed)
     from llvmlite.binding import get_host_cpu_name
+    from threadpoolctl import threadpool_info
 
+    kernels = {
+        each.get("architecture") or each["internal_api"]
+        for each in threadpool_info()
+        if each["user_api"] == "blas"
+    }
+    blas = "/".join(sorted(kernels)) or "unknown"
     cpu, memory = f"{platform.machine()} ({get_host_cpu_name()})", psutil.virtual_memory().total / 2**30
-    return f"{platform.system()} on {cpu}, {os.cpu_count()} cores, {memory:.0f} GiB"
+    return f"{platform.system()} on {cpu}, {os.cpu_count()} cores, {memory:.0f} GiB, BLAS kernel {blas}"
 
 
 def versions(*others: str) -> dict[str, str]:
