@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 from nrlflow.errors import InputError
+from nrlflow.home import WORKFLOW
 from nrlflow.steps import warm
 from nrlflow.study.workflow import PAPERS, RECORDED, Workflow
 
@@ -98,7 +99,8 @@ def adjust_scheduling():
 
 def study_inputs(wildcards):
     adjust_scheduling()
-    return sorted({job.path for job in flow.plan(wildcards.study).targets()})
+    # A failed run backdates its outputs. This folder is newer even when no result exists, and has no checksum.
+    return [WORKFLOW / "rules", *sorted({job.path for job in flow.plan(wildcards.study).targets()})]
 
 
 def study_order(step):

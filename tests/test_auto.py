@@ -105,9 +105,7 @@ def test_it_reports_its_choice_and_ignores_the_threads():
     roles = {str(node): "hub" if degree > 3 else "leaf" for node, degree in graph.degree}
     one, two = (nrlflow.embed(graph, "auto", labels=roles, dim=8, threads=count) for count in (1, 2))
     assert one.vectors.tobytes() == two.vectors.tobytes()
-    assert str(one.state["chosen"]).startswith("graphlets") and str(one.state["chosen"]).endswith(
-        "the labels"
-    )
+    assert str(one.state["chosen"]) == "degrees 100%; chosen on the labels"
     assert str(nrlflow.embed(graph, "auto", dim=8).state["chosen"]).endswith("held-out edges")
 
 

@@ -1,4 +1,5 @@
 import hashlib
+import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -66,6 +67,9 @@ def test_the_workflow_says_where_to_put_the_file_and_then_takes_it(server, tmp_p
     Path("results/downloads/tiny/edges.txt").write_bytes(CONTENT)
     snakemake(tmp_path, config=config)
     assert "<b>3</b>edges" in Path("results/small/report.html").read_text()
+    shutil.rmtree("results")
+    for _ in range(2):  # nor may Snakemake's record of the good run make the marked report pass
+        snakemake(tmp_path, config=config, succeeds=False)
 
 
 def test_git_blob_checksum_is_gits(tmp_path):

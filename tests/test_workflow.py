@@ -56,7 +56,7 @@ def test_editing_a_comment_reruns_nothing(checkout):
     assert rules_due_after(checkout, "train/engine/rounds.py", "\nimport ", "\n# A remark.\nimport ") == set()
 
 
-def test_a_newer_copy_of_the_same_script_reruns_nothing(checkout):
+def test_a_newer_copy_of_the_same_script_reruns_no_job(checkout):
     assert rules_due_after(checkout, "../run_job.py", "import", "import") == set()
 
 

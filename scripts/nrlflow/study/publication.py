@@ -66,7 +66,7 @@ class Publication:
                 shutil.rmtree(folder)
             publish(self.order(step), self.paths(step), threads=1)
             for path in self.paths(step):
-                os.utime(path, (0, 0))  # older than any input, and so never taken for up to date
+                os.utime(path, (1, 1))  # older than any input; Snakemake takes 0 for no date
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
