@@ -18,13 +18,16 @@ lint: .venv/installed
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/snakemake --lint
 
-benchmark: .venv/installed
+benchmark: .venv/installed .venv/peers/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[benchmark]"
-	$(PYTHON) -m venv .venv/peers
-	.venv/peers/bin/pip install --quiet pecanpy fastnode2vec "numpy<2"
 	$(BIN)/python benchmarks/run.py $(CASES) | tee results/benchmarks.txt
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[test]"
+	touch $@
+
+.venv/peers/installed: | .venv/installed
+	$(BIN)/python -m venv --clear .venv/peers
+	.venv/peers/bin/pip install --quiet pecanpy fastnode2vec "numpy<2"
 	touch $@
