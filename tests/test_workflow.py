@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -76,6 +77,18 @@ def test_a_second_study_shares_the_intermediates(checkout):
     ]
     assert all(path.stat().st_mtime_ns == stamp for path, stamp in before.items())
     assert "Nothing to be done" in snakemake(checkout, config=CONFIG, root=checkout)
+
+
+def test_costs_outlast_deleted_walks(tmp_path):
+    snakemake(tmp_path, config=CONFIG)
+    costs = tmp_path / "results/small/tables/costs.csv"
+    before, jobs = pd.read_csv(costs), finished_jobs(tmp_path)
+    seconds = sum(job["seconds"] for path, job in jobs.items() if path.parent.name in ("walks", "train"))
+    assert before["seconds"].item() == pytest.approx(seconds, abs=0.01)
+    for folder in ("cache/walks", "small"):
+        shutil.rmtree(tmp_path / "results" / folder)
+    snakemake(tmp_path, config=CONFIG)
+    assert pd.read_csv(costs).equals(before)
 
 
 def test_snakemakes_own_report(checkout):

@@ -12,7 +12,7 @@ import pandas as pd
 from nrlflow.analyses.analysis import Analysis
 from nrlflow.evaluate.score import Score
 from nrlflow.graph.dataset import Dataset
-from nrlflow.steps.order import CHOICE, DATA, EMBEDDING, HUGE, MEASURED, RECORD, SCORES
+from nrlflow.steps.order import CHOICE, DATA, EMBEDDING, MEASURED, RECORD, SCORES
 from nrlflow.study.schema import Selection, Study
 
 CELL = ["dataset", "method", "task", "protocol", "metric", "train_ratio"]
@@ -128,10 +128,9 @@ def chosen_parts(file: Path) -> str:
 
 
 def _cost(job: dict[str, Any]) -> dict[str, Any]:
-    kept = (path for path in job["training"] if Path(path).parent.name != HUGE)
-    records = {path: json.loads(Path(path, RECORD).read_text()) for path in kept}
-    for record in list(records.values()):
-        records |= record["deleted_inputs"]
+    own = json.loads(Path(job["path"], RECORD).read_text())
+    known = own["upstream"] | {job["path"]: own}
+    records = {path: known[path] for path in job["training"]}
     choices = [json.loads(Path(path, CHOICE).read_text())["chosen"] for path in job["choices"]]
     settings = dict(job["params"])
     for key in choices[0] if choices else ():

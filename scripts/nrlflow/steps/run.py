@@ -3,7 +3,7 @@
 import json
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from nrlflow.errors import InputError
 from nrlflow.files import atomic
 from nrlflow.machine import peak_mb
 from nrlflow.progress import log
-from nrlflow.steps.order import HUGE, RECORD, Order
+from nrlflow.steps.order import RECORD, Order
 from nrlflow.threads import use_threads
 
 
@@ -70,10 +70,16 @@ def run_step(order: Mapping[str, Any], output: str, threads: int, mirror: str | 
             "seconds": time.perf_counter() - started - (compiling.duration if compiling.done else 0),
             "cpu_seconds": time.process_time() - cpu_started,
             "peak_mb": peak_mb(),
-            "deleted_inputs": {
-                str(path): json.loads((path / RECORD).read_text())
-                for path in inputs.values()
-                if path.parent.name == HUGE
-            },
+            "upstream": _upstream_costs(order["inputs"].values()),
         }
         (folder / RECORD).write_text(json.dumps(record, indent=1))
+
+
+def _upstream_costs(inputs: Iterable[str]) -> dict[str, dict[str, float]]:
+    """Of all the jobs behind these, by path. Reports need them after walks and the like have been deleted."""
+    costs: dict[str, dict[str, float]] = {}
+    for path in inputs:
+        record = json.loads(Path(path, RECORD).read_text())
+        costs |= record.get("upstream", {})  # a download outlives releases
+        costs[path] = {name: record[name] for name in ("seconds", "threads", "peak_mb")}
+    return costs
