@@ -62,8 +62,13 @@ def study_results(*studies):
 
 
 def job_inputs(wildcards):
-    """A path names its content, so a newer input is no reason to run again."""
-    return [ancient(job.path) for job in flow.job(wildcards.key).inputs.values()]
+    """A path names its content, so a newer input is no reason to run again.
+
+    A job without a result keeps plain inputs: behind an ancient one that is rerun, Snakemake overlooks it.
+    """
+    job = flow.job(wildcards.key)
+    paths = [each.path for each in job.inputs.values()]
+    return ancient(paths) if Path(job.path).exists() else paths
 
 
 def job_order(wildcards):

@@ -5,6 +5,7 @@ import random
 import shutil
 import signal
 import time
+from base64 import urlsafe_b64encode
 from contextlib import suppress
 
 import networkx as nx
@@ -81,3 +82,16 @@ def test_a_full_disk(tmp_path, undisturbed, kilobytes):
     snakemake(roomy, "--unlock", config=CONFIG)
     snakemake(roomy, config=CONFIG)
     assert results(roomy) == undisturbed
+
+
+def test_a_kill_just_after_a_job_has_made_its_result(tmp_path, undisturbed):
+    """Snakemake still has the job down as incomplete. Running it again must not be all that it does."""
+    folder = prepared(tmp_path)
+    snakemake(folder, "--until", "walks", config=CONFIG)
+    made = [path.relative_to(folder) for path in folder.glob("results/cache/walks/*")]
+    assert made
+    for path in made:
+        marker = folder / ".snakemake/incomplete" / urlsafe_b64encode(bytes(path)).decode()
+        marker.write_text('{"external_jobid": null}')
+    snakemake(folder, config=CONFIG)
+    assert results(folder) == undisturbed
