@@ -24,8 +24,5 @@ def core_distance() -> float:
         return np.nan
     counter = np.zeros(1, np.int64)
     _take_turns(counter, 0, 0)  # compile
-    return (
-        timed(lambda: parallel_map(lambda first: _take_turns(counter, first, TURNS), range(2)))[0]
-        / TURNS
-        * 1e9
-    )
+    seconds, _ = timed(lambda: parallel_map(lambda first: _take_turns(counter, first, TURNS), range(2)))
+    return seconds / TURNS * 1e9

@@ -14,19 +14,20 @@ def evoke(graph: Graph, size: int) -> np.ndarray:
     """By its quickest route, which skips networkx; it uses all cores."""
     from orbitsi.orbit import EVOKEOrbitCounter
     from orbitsi.orbit.orbit_converter import OrbitMatrixConverter
-    from wurlitzer import pipes
 
-    with open(os.devnull, "w") as nowhere, pipes(stdout=nowhere, stderr=None):  # it prints every stage
-        counts = EVOKEOrbitCounter.count_csr(graph.adjacency.indptr, graph.adjacency.indices, size)
+    counts = EVOKEOrbitCounter.count_csr(graph.adjacency.indptr, graph.adjacency.indices, size)
     return OrbitMatrixConverter().noninduced_to_induced(counts)
 
 
 def side_by_side(name: str, graph: Graph, size: int, repeats: int) -> None:
+    from wurlitzer import pipes
+
     graph = graph.simple()
     orbit_counts(load_dataset("karate").graph, size)  # compile
     ours, counts = timed(lambda: orbit_counts(graph, size), 3)
     peak = peak_mb() / 1000
-    theirs, expected = timed(lambda: evoke(graph, size), repeats)
+    with open(os.devnull, "w") as nowhere, pipes(stdout=nowhere, stderr=None):  # EVOKE prints every stage
+        theirs, expected = timed(lambda: evoke(graph, size), repeats)
     differing = int((counts != expected).sum())
     remark = f"{differing} of {counts.size:,} counts differ; peak so far {peak:.2f} GB."
     compare(f"{name}, {size}-node orbits", "EVOKE", theirs, ours, remark)
