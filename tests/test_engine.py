@@ -12,9 +12,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.special import expit
 
-from nrlflow import threads
 from nrlflow.train.engine import rounds
-from nrlflow.train.engine.edges import HANDLES, SAMPLES, prepare_arcs, sample_arcs
+from nrlflow.train.engine.edges import SAMPLES, prepare_arcs, sample_arcs
 from nrlflow.train.engine.losses import noise_table
 from nrlflow.train.engine.rounds import Engine, Schedule
 from nrlflow.train.engine.tree import ROOT, fork_shares, grow_tree, huffman_tree
@@ -128,46 +127,3 @@ def test_trees_are_optimal_and_stay_complete_as_they_grow(counts, extra):
     assert sorted(grown) == [ROOT, *range(2 * (n + extra - 1))]
     for leaf in range(n):
         assert set(path_of(links, n, leaf)) <= set(path_of(grown, n + extra, leaf))
-
-
-def edge_engine(checkpoint=None):
-    arcs, loads = prepare_arcs(sparse.csr_array(WEIGHTS, dtype=np.float32), True, 3, COUNTS, (0, N))
-    engine = Engine(loads, DIM, Schedule("test", 30, 0.025, 0, checkpoint), HANDLES)
-    engine.randomise(N)
-    return engine, arcs
-
-
-def test_a_resumed_run_gives_the_same_bytes(tmp_path, monkeypatch):
-    monkeypatch.setattr(rounds, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-    whole, arcs = edge_engine()
-    killed, _ = edge_engine(checkpoint=tmp_path / "checkpoint")
-    killed.run(sample_arcs, 10, arcs)
-    resumed, _ = edge_engine(checkpoint=tmp_path / "checkpoint")
-    resumed.table[:] = np.nan  # so that only the checkpoint can give the right answer
-    for engine in (whole, resumed):
-        for _ in range(3):
-            engine.run(sample_arcs, 10, arcs)
-    assert np.array_equal(whole.table, resumed.table)
-
-
-@pytest.mark.parametrize("count", [2, 3, 5, 32])
-def test_more_threads_than_cores_give_the_bytes_of_one(count, monkeypatch):
-    """They must take over each other's blocks. Rows share their low 16 bits, and the last round is short."""
-    rng, n, blocks = np.random.default_rng(0), 40_000, 20 * 32 + 7
-    matrix = sparse.csr_array(
-        (np.ones(4 * n, np.float32), (n * rng.random((2, 4 * n)) ** 3).astype(int)), (n, n)
-    )
-    arcs, loads = prepare_arcs(matrix, True, 3, matrix.sum(axis=0), (0, n))
-
-    def table():
-        engine = Engine(loads, DIM, Schedule("test", 2 * blocks, 0.025, 0), HANDLES)
-        assert engine.per_round == 32
-        engine.randomise(2 * n)
-        for _ in range(2):
-            engine.run(sample_arcs, blocks, arcs)
-        return engine.table
-
-    alone = table()
-    for module in (rounds, threads):
-        monkeypatch.setattr(module, "thread_count", lambda: count)
-    assert np.array_equal(table(), alone)

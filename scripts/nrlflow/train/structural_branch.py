@@ -20,6 +20,7 @@ from nrlflow.train.engine.desk import (
     gradient,
     gradient_at,
     mix,
+    row_at,
     unmix,
     use,
     value_at,
@@ -113,7 +114,7 @@ def _grown(desk: Desk, branch: Branch, number: int) -> float:
     if not branch.learned:
         return branch.start[number]
     row, column = _entry(branch, number)
-    log = desk.memory[np.uint64(row * desk.width + column)]
+    log = desk.memory[np.uint64(row_at(desk, row) + column)]
     return branch.start[number] * np.exp(min(max(log, -LARGEST_LOG), LARGEST_LOG))
 
 
@@ -147,9 +148,9 @@ def _learn_shares(desk: Desk, branch: Branch, node: int, mixture: int, shares: n
         shares[0],
         shares[1],
     )
-    own, borrowed = dot(memory, width, pull, node * width), 0.0
+    own, borrowed = dot(memory, width, pull, row_at(desk, node)), 0.0
     for k in range(count):
-        slopes[k] = dot(memory, width, pull, branch.similar[first + k] * width)
+        slopes[k] = dot(memory, width, pull, row_at(desk, branch.similar[first + k]))
         borrowed += shares[2 + k] * slopes[k]
     _move_share(desk, branch, 2 * branch.tier[node], c1 * (1 - c1) * own)
     _move_share(desk, branch, 2 * branch.tier[node] + 1, c2 * (1 - c2) * borrowed)
@@ -170,13 +171,13 @@ def _work(desk: Desk, shift: Shift, paths: np.ndarray, objective: Objective, bra
         for k in range(len(nodes)):
             node, ahead, mine = nodes[k], nodes[min(k + 1, len(nodes) - 1)], shares[k * room :]
             for number in range(indptr[ahead], indptr[ahead + 1]):
-                prefetch_row(memory, width, branch.similar[number] * width)
+                prefetch_row(memory, width, row_at(desk, branch.similar[number]))
             selves[k], mixtures[k] = use(desk, node), blank(desk)
             # Evenly spread draws, which leave the block's random stream to CBOW.
             left = (block_number(desk) + k * longest) * GOLDEN_RATIO % 1
             for number in range(indptr[node], indptr[node + 1]):
                 s, similar = mine[2 + number - indptr[node]], branch.similar[number]
-                add_row(memory, width, value_at(desk, mixtures[k]), similar * width, mine[1] * s)
+                add_row(memory, width, value_at(desk, mixtures[k]), row_at(desk, similar), mine[1] * s)
                 drawn[k] = similar if left >= 0 else drawn[k]
                 left -= s
             mix(desk, mixtures[k], selves[k], mine[0])

@@ -14,6 +14,8 @@ from nrlflow.walks.rng import inlined, viewing
 WASTE, FREE, NUMBER = 0, 1, 2
 # And how many tasks of each queue are known to be open, and how many this thread has yet to report as done.
 OPEN, UNREPORTED = 3, 4
+# And the copy of the table that it works on, the row at which that starts, and the legs that are over.
+COPY, FIRST_ROW, LEGS = 5, 6, 7
 RECENT = 4096
 AHEAD = 8  # rows that are on their way while one is worked on
 
@@ -21,8 +23,8 @@ AHEAD = 8  # rows that are on their way while one is worked on
 class Desk(NamedTuple):
     """One thread's view of an engine. Blocks use the first four fields, and functions for the rest.
 
-    `memory` has the table's rows and then one gradient row for each handle; `sources[handle]` is
-    the row of its value.
+    `memory` has the `table_rows` of the table's copies, and then one gradient row for each handle;
+    `sources[handle]` is the row of its value.
     """
 
     stream: np.ndarray  # the block's random stream
@@ -79,6 +81,7 @@ def use(desk: Desk, row: int) -> int:
     # A row that comes up again mostly gets its handle again. An entry left by an earlier block
     # never matches, as this block would have overwritten it on taking the row.
     place = np.uint64(row & (RECENT - 1))
+    row += desk.own[FIRST_ROW]
     handle: Any = np.int64(desk.recent[place])
     if desk.own[WASTE] <= handle < desk.own[FREE] and desk.sources[np.uint64(handle)] == row:
         return handle
@@ -86,6 +89,12 @@ def use(desk: Desk, row: int) -> int:
     handle = _new_handle(desk, np.int64(row))
     desk.recent[place] = handle
     return handle
+
+
+@inlined
+def row_at(desk: Desk, row: int) -> int:
+    """Where in `desk.memory` to read a row of the table without taking a handle."""
+    return (desk.own[FIRST_ROW] + row) * desk.width
 
 
 @inlined

@@ -1,7 +1,8 @@
 """Stochastic gradient ascent on one table of rows, with the same bytes on any number of threads.
 
 Work comes in blocks, such as a walk or a few dozen edges. The blocks of a round all read the same
-table and write gradients of their own. Then each row gets its gradients, in block order.
+table and write gradients of their own. Then each row gets its gradients, in block order. A small
+table is trained as two copies: see copies.py.
 
 A method supplies the loop over blocks. This one is LINE of second order, for n nodes:
 
@@ -38,7 +39,8 @@ from nrlflow.files import load_arrays, save_arrays
 from nrlflow.jit import kernel
 from nrlflow.progress import Progress
 from nrlflow.threads import parallel_map, thread_count
-from nrlflow.train.engine.desk import RECENT, Desk
+from nrlflow.train.engine.copies import LARGEST_TABLE, TRUST, rounds_in_leg
+from nrlflow.train.engine.desk import COPY, LEGS, RECENT, Desk
 from nrlflow.train.engine.shifts import APART, OVERFLOWS, TAKEN, Shift
 from nrlflow.train.engine.simd import LINE
 from nrlflow.walks.rng import stream_family
@@ -72,7 +74,8 @@ class Schedule:
 
 
 def engine_memory(rows: int, dim: int, handles: int) -> float:
-    return (rows + MOST_BLOCKS * handles) * (4.0 * (dim + LINE) + 32)
+    row = 4.0 * (dim + LINE) + 32
+    return (rows + MOST_BLOCKS * handles) * row + 2 * min(rows * row, LARGEST_TABLE)
 
 
 class Engine:
@@ -88,8 +91,11 @@ class Engine:
         self.width, self.capacity = -(-dim // LINE) * LINE, handles + 1
         moving = int(np.count_nonzero(loads))
         self.per_round = min(1 << int(moving / ROWS_PER_BLOCK / 2).bit_length(), MOST_BLOCKS)
+        self.leg = rounds_in_leg(rows, self.width, schedule.blocks, self.per_round)
+        self.copies, self.trust = (2, TRUST) if self.leg else (1, 1.0)
         self.sources = np.zeros(self.per_round * self.capacity, dtype=np.int32)
-        self.memory = _aligned((rows + len(self.sources)) * self.width, np.float32)
+        self.memory = _aligned((self.copies * rows + len(self.sources)) * self.width, np.float32)
+        self.agreed = _aligned((self.copies - 1) * rows * self.width, np.float32)
         self.table = self.memory.reshape(-1, self.width)[:rows, :dim]
         self.steps = self.damping(loads)
         self.progress = Progress(schedule.name, schedule.blocks)
@@ -98,7 +104,8 @@ class Engine:
 
     def damping(self, loads: np.ndarray) -> np.ndarray:
         """The steps of rows with these loads."""
-        return (FULL_LOAD / np.maximum(loads * self.per_round, FULL_LOAD)).astype(np.float32)
+        in_round = loads * (self.per_round / self.copies / self.trust)
+        return (FULL_LOAD / np.maximum(in_round, FULL_LOAD)).astype(np.float32)
 
     def randomise(self, rows: int) -> None:
         """Start the first rows as word2vec does, uniform in ±0.5 / dim."""
@@ -112,37 +119,46 @@ class Engine:
 
     def run(self, work: Any, blocks: int, *arguments: Any) -> None:
         """Have `work(desk, shift, *arguments)` do the next blocks."""
-        schedule, threads = self.schedule, min(thread_count(), self.per_round)
-        desks = [self._desk(thread) for thread in range(threads)]
+        desks = [self._desk(thread) for thread in range(min(thread_count(), self.per_round))]
         for start in range(0, blocks, ROUNDS_PER_CALL * self.per_round):
             stop = min(start + ROUNDS_PER_CALL * self.per_round, blocks)
             if not self._done_before(self.earlier + stop):
-                counters, ends = (
-                    _aligned(TAKEN + threads * APART, np.int64),
-                    np.zeros(self.per_round, np.int64),
-                )
-                family = stream_family(schedule.seed, schedule.name)
-                place = start, stop, self.earlier, schedule.blocks
-                shift = Shift(
-                    counters,
-                    ends,
-                    self.steps,
-                    *place,
-                    threads,
-                    float(schedule.rate),
-                    1.0 - schedule.final_share,
-                    LONGEST_GRADIENT,
-                    family,
-                )
+                shift = self._start_shift(start, stop, queues=-(-len(desks) // self.copies))
                 parallel_map(lambda desk, shift=shift: work(desk, shift, *arguments), desks)  # type: ignore[misc]
-                if counters[OVERFLOWS]:
-                    raise RuntimeError(f"A block of {schedule.name} took over {self.capacity - 1} handles.")
+                if shift.counters[0, OVERFLOWS]:
+                    raise RuntimeError(
+                        f"A block of {self.schedule.name} took over {self.capacity - 1} handles."
+                    )
                 self._save_checkpoint(self.earlier + stop)
             self.progress.advance(stop - start)
         self.earlier += blocks
 
+    def _start_shift(self, start: int, stop: int, queues: int) -> Shift:
+        schedule, size = self.schedule, len(self.agreed)
+        self.memory[size : 2 * size] = self.agreed[:] = self.memory[
+            :size
+        ]  # the caller may have set the table
+        return Shift(
+            counters=_aligned(self.copies * (TAKEN + queues * APART), np.int64).reshape(self.copies, -1),
+            ends=_aligned(self.per_round * APART, np.int64),
+            agreed=self.agreed,
+            steps=np.tile(self.steps, self.copies),
+            start=start,
+            stop=stop,
+            earlier=self.earlier,
+            total=schedule.blocks,
+            per_copy=self.per_round // self.copies,
+            leg=self.leg or ROUNDS_PER_CALL,
+            queues=queues,
+            rate=schedule.rate / self.trust,
+            fall=1.0 - schedule.final_share,
+            longest=LONGEST_GRADIENT,
+            family=stream_family(schedule.seed, schedule.name),
+        )
+
     def _desk(self, thread: int) -> Desk:
-        side = -(-(self.tile + 4) // LINE) * LINE
+        side, own = -(-(self.tile + 4) // LINE) * LINE, _aligned(LEGS + 1, np.int64)
+        own[COPY] = thread % self.copies
         return Desk(
             stream=_aligned(1, np.uint64),
             lists=np.zeros((4, self.capacity), np.int32),
@@ -150,14 +166,14 @@ class Engine:
             weights=_aligned(side * side, np.float32).reshape(side, side),
             slopes=_aligned(side * side, np.float32).reshape(side, side),
             offsets=np.zeros((4, side), np.int64),
-            own=_aligned(5, np.int64),
+            own=own,
             recent=np.zeros(RECENT, np.int32),
             mergers=np.zeros(2**16, np.uint8),
             merging=np.zeros(len(self.sources) + 1, np.int32),
             thread=thread,
             memory=self.memory,
             sources=self.sources,
-            table_rows=len(self.table),
+            table_rows=self.copies * len(self.table),
             width=self.width,
             capacity=self.capacity,
         )
