@@ -19,7 +19,7 @@ from nrlflow.train.registry import find_method, method_names
 from nrlflow.train.run import embed
 
 STARTS_FOR_GENSIM = 1500
-WALKS = {"walks": 5, "length": 40}
+SHORT_WALKS = {"walks": 5, "length": 40}  # CBOW gets the default 10 × 80, or gensim would never need 10 s
 
 
 def graphs() -> dict[str, Dataset]:
@@ -41,15 +41,20 @@ def graphs() -> dict[str, Dataset]:
 def walk_methods() -> None:
     """Ours from graph to vectors. gensim's is training alone, scaled up from a sample of the walks."""
     cbow = {"cbow": True}
-    peers = [("deepwalk", {"negatives": 0}), ("node2vec", {}), ("node2vec", cbow), ("sns", cbow)]
-    for name, loss in peers:
-        embed(find_method(name), karate(), find_method(name).params(**loss))
+    peers = [
+        ("deepwalk", {"negatives": 0, **SHORT_WALKS}),
+        ("node2vec", SHORT_WALKS),
+        ("node2vec", cbow),
+        ("sns", cbow),
+    ]
+    for name, settings in peers:
+        embed(find_method(name), karate(), find_method(name).params(**settings))
     for title, data in graphs().items():
         ratios = []
-        for name, loss in peers:
+        for name, settings in peers:
             for dim in (16, 100, 256):
-                method, like = find_method(name), node2vec.Params(dim=dim, **WALKS, **loss)
-                ours, _ = timed(partial(embed, method, data, method.params(dim=dim, **WALKS, **loss)))
+                method, like = find_method(name), node2vec.Params(dim=dim, **settings)
+                ours, _ = timed(partial(embed, method, data, method.params(dim=dim, **settings)))
                 with tempfile.TemporaryDirectory() as folder:
                     walks = walks_on(data.graph, like, folder, STARTS_FOR_GENSIM)
                     theirs = (

@@ -16,6 +16,7 @@ WASTE, FREE, NUMBER = 0, 1, 2
 OPEN, UNREPORTED = 3, 4
 # And the copy of the table that it works on, the row at which that starts, and the legs that are over.
 COPY, FIRST_ROW, LEGS = 5, 6, 7
+BLANKS = 8  # how many handles the block's blanks have taken
 RECENT = 4096
 AHEAD = 8  # rows that are on their way while one is worked on
 
@@ -43,6 +44,7 @@ class Desk(NamedTuple):
     table_rows: int
     width: int
     capacity: int
+    first_blank: int
 
 
 @inlined
@@ -100,8 +102,12 @@ def row_at(desk: Desk, row: int) -> int:
 @inlined
 def blank(desk: Desk) -> int:
     """A handle on a zero vector outside the table, to `mix` into. It counts as two handles."""
-    store = _new_handle(desk, desk.table_rows)
-    return _new_handle(desk, desk.table_rows + store)
+    # Blanks are never merged, so all blocks of a thread use the same memory for them, which stays in its cache.
+    store = desk.first_blank + min(desk.own[BLANKS], desk.capacity - 2)
+    desk.own[BLANKS] += 2
+    desk.sources[np.uint64(store + 1)] = desk.table_rows + store
+    clear_row(desk.memory, 2 * desk.width, gradient_at(desk, store))
+    return store + 1
 
 
 @inlined

@@ -40,7 +40,7 @@ from nrlflow.jit import kernel
 from nrlflow.progress import Progress
 from nrlflow.threads import parallel_map, thread_count
 from nrlflow.train.engine.copies import LARGEST_TABLE, TRUST, rounds_in_leg
-from nrlflow.train.engine.desk import COPY, LEGS, RECENT, Desk
+from nrlflow.train.engine.desk import BLANKS, COPY, RECENT, Desk
 from nrlflow.train.engine.shifts import APART, OVERFLOWS, TAKEN, Shift
 from nrlflow.train.engine.simd import LINE
 from nrlflow.walks.rng import stream_family
@@ -93,7 +93,8 @@ class Engine:
         self.per_round = min(1 << int(moving / ROWS_PER_BLOCK / 2).bit_length(), MOST_BLOCKS)
         self.leg = rounds_in_leg(rows, self.width, schedule.blocks, self.per_round)
         self.copies, self.trust = (2, TRUST) if self.leg else (1, 1.0)
-        self.sources = np.zeros(self.per_round * self.capacity, dtype=np.int32)
+        # Handles for each block of a round, and for the blanks of as many threads.
+        self.sources = np.zeros(2 * self.per_round * self.capacity, dtype=np.int32)
         self.memory = _aligned((self.copies * rows + len(self.sources)) * self.width, np.float32)
         self.agreed = _aligned((self.copies - 1) * rows * self.width, np.float32)
         self.table = self.memory.reshape(-1, self.width)[:rows, :dim]
@@ -157,7 +158,7 @@ class Engine:
         )
 
     def _desk(self, thread: int) -> Desk:
-        side, own = -(-(self.tile + 4) // LINE) * LINE, _aligned(LEGS + 1, np.int64)
+        side, own = -(-(self.tile + 4) // LINE) * LINE, _aligned(BLANKS + 1, np.int64)
         own[COPY] = thread % self.copies
         return Desk(
             stream=_aligned(1, np.uint64),
@@ -176,6 +177,7 @@ class Engine:
             table_rows=self.copies * len(self.table),
             width=self.width,
             capacity=self.capacity,
+            first_blank=(self.per_round + thread) * self.capacity,
         )
 
     def _done_before(self, blocks: int) -> bool:

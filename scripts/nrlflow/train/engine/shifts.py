@@ -13,6 +13,7 @@ from nrlflow.train.engine.atomics import add_to_counter, give_way, read_counter,
 from nrlflow.train.engine.copies import pool
 from nrlflow.train.engine.desk import (
     AHEAD,
+    BLANKS,
     COPY,
     FIRST_ROW,
     FREE,
@@ -177,10 +178,10 @@ def next_block(desk: Desk, shift: Shift) -> bool:
     own = desk.own
     tasks = -(-shift.per_copy // shift.queues) + 1  # the last is to merge
     if own[FREE]:
-        if own[FREE] > own[WASTE] + desk.capacity:
+        if own[FREE] + own[BLANKS] > own[WASTE] + desk.capacity:
             add_to_counter(shift.counters, OVERFLOWS, 1)
         shift.ends[own[WASTE] // desk.capacity * APART] = min(own[FREE], own[WASTE] + desk.capacity)
-        own[FREE] = 0
+        own[FREE] = own[BLANKS] = 0
     while True:
         queue, number = _take_task(desk, shift, tasks)
         if number < 0:

@@ -141,15 +141,14 @@ def dots(
             code.store(code.shrink(part, 4), place)
 
 
-@native()
-def add_products(code: Code, memory: Any, width: Any, into: Any, rows: Any, terms: Any, *rest: Any) -> None:
-    """Row into[i] += Σ factors[i × down + k × across] × row terms[k] over k < count, in steps of four i."""
-    builder, (count, factors, down, across) = code.builder, rest
+def _add_products(code: Code, memory: Any, width: Any, into: Any, *rest: Any, height: int) -> None:
+    """Row into[i] += Σ factors[i × down + k × across] × row terms[k] over k < count, in steps of `height` i."""
+    builder, (rows, terms, count, factors, down, across) = code.builder, rest
 
     def stripe(lines: int, start: Any, stop: Any) -> None:
-        with builder.if_then(builder.icmp_signed("<", start, stop)), code.loop(rows, 4) as top:
-            targets = [code.at(memory, start, builder.load(code.at(into, top, i))) for i in range(4)]
-            own = [code.at(factors, builder.mul(builder.add(top, INT64(i)), down)) for i in range(4)]
+        with builder.if_then(builder.icmp_signed("<", start, stop)), code.loop(rows, height) as top:
+            targets = [code.at(memory, start, builder.load(code.at(into, top, i))) for i in range(height)]
+            own = [code.at(factors, builder.mul(builder.add(top, INT64(i)), down)) for i in range(height)]
             with code.loop(builder.sub(stop, start), lines * LINE) as column:
                 sums = [[code.new_sum(LINE) for _ in range(lines)] for _ in targets]
                 with code.loop(count, 1) as k:
@@ -169,6 +168,16 @@ def add_products(code: Code, memory: Any, width: Any, into: Any, rows: Any, term
     stripe(LINES_AT_ONCE, INT64(0), border)
     if LINES_AT_ONCE > 1:
         stripe(1, border, width)
+
+
+add_products = native()(partial(_add_products, height=4))
+
+
+@native()
+def add_mixture(code: Code, memory: Any, width: Any, into: Any, terms: Any, count: Any, *rest: Any) -> None:
+    """Row into += Σ factors[k × across] × row terms[k] over k < count, of which there must be one."""
+    place, (factors, across) = cgutils.alloca_once_value(code.builder, into), rest
+    _add_products(code, memory, width, place, INT64(1), terms, count, factors, INT64(0), across, height=1)
 
 
 @native()

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nrlflow.train.engine.desk import Desk, blank, block_number, mix, unmix, use
+from nrlflow.train.engine.desk import Desk, blank, block_number, gradient_at, use, value_at
 from nrlflow.train.engine.losses import learn_band, learn_noise, learn_pairs
 from nrlflow.train.engine.rounds import worker
 from nrlflow.train.engine.shifts import Shift, next_block
+from nrlflow.train.engine.simd import add_mixture
 from nrlflow.train.engine.tree import ROOT
 from nrlflow.walks.rng import below, inlined, inner, viewing
 from nrlflow.walks.walker import END
@@ -125,19 +126,36 @@ def _skip_gram_noise(desk: Desk, shift: Shift, paths: np.ndarray, objective: Obj
         learn_noise(desk, centres[:done], pairs, objective.negatives, objective.noise, n)
 
 
-@inlined
-def _bag(desk: Desk, inputs: np.ndarray, centre: int, start: int, stop: int) -> int:
-    bag = blank(desk)
-    for k in range(start, stop - 1):
-        mix(desk, bag, inputs[k + (k >= centre)], 1 / (stop - start - 1))
-    return bag
+@viewing
+def _bags(desk: Desk, inputs: np.ndarray, first: int, last: int, window: int) -> np.ndarray:
+    """For each centre, the mean of the inputs around it. `desk.lists[2]` keeps them, and then their windows."""
+    count, terms, share = last - first, desk.offsets[0], desk.slopes[0]
+    bags, starts, stops = desk.lists[2, :count], desk.lists[2, SPAN:], desk.lists[2, 2 * SPAN :]
+    for centre in range(first, last):
+        start, stop = _draw_window(desk, centre, len(inputs), window)
+        starts[centre - first], stops[centre - first] = start, stop
+        for k in range(start, stop - 1):
+            terms[k - start] = value_at(desk, inputs[k + (k >= centre)])
+        bags[centre - first], share[0] = blank(desk), 1 / (stop - start - 1)
+        bag = value_at(desk, bags[centre - first])
+        add_mixture(desk.memory, desk.width, bag, terms, stop - start - 1, share, 0)
+    return bags
 
 
 @inlined
-def _unbag(desk: Desk, bag: int, inputs: np.ndarray, centre: int, start: int, stop: int) -> None:
-    # As in word2vec, each input gets the whole gradient of the mean, not its share.
-    for k in range(start, stop - 1):
-        unmix(desk, bag, inputs[k + (k >= centre)], 1.0)
+def _unbag(desk: Desk, inputs: np.ndarray, first: int, last: int, window: int) -> None:
+    """As in word2vec, each input gets the whole gradient of the means that it is in, not its share."""
+    bags, starts, stops = desk.lists[2], desk.lists[2, SPAN:], desk.lists[2, 2 * SPAN :]
+    terms, one = desk.offsets[0], desk.slopes[0]
+    one[0] = 1
+    for k in range(len(inputs)):
+        count = 0
+        for centre in range(max(k - window, first), min(k + window + 1, last)):
+            bag = np.uint64(centre - first)
+            terms[np.uint64(count)] = gradient_at(desk, bags[bag])
+            count += (centre != k) & (starts[bag] <= k) & (k < stops[bag])
+        if count:
+            add_mixture(desk.memory, desk.width, gradient_at(desk, inputs[k]), terms, count, one, 0)
 
 
 @inner
@@ -148,17 +166,13 @@ def learn_cbow_noise(
 
     It overwrites `desk.amounts` and `desk.lists[1:]`.
     """
-    n, count, ones = objective.n_nodes, last - first, desk.amounts
-    outputs, bags = use_all(desk, nodes[first:last], n, desk.lists[1]), desk.lists[2, :count]
-    windows = desk.lists[2, count:]
-    for k in range(count):
-        start, stop = _draw_window(desk, first + k, len(nodes), objective.window)
-        bags[k], ones[k] = _bag(desk, inputs, first + k, start, stop), 1
-        windows[2 * k], windows[2 * k + 1] = start, stop
+    n, ones = objective.n_nodes, desk.amounts
+    outputs = use_all(desk, nodes[first:last], n, desk.lists[1])
+    bags = _bags(desk, inputs, first, last, objective.window)
+    ones[: len(bags)] = 1
     learn_pairs(desk, bags, outputs, ones)
     learn_noise(desk, bags, ones, objective.negatives, objective.noise, n)
-    for k in range(count):
-        _unbag(desk, bags[k], inputs, first + k, windows[2 * k], windows[2 * k + 1])
+    _unbag(desk, inputs, first, last, objective.window)
 
 
 @worker
@@ -173,12 +187,11 @@ def _cbow_noise(desk: Desk, shift: Shift, paths: np.ndarray, objective: Objectiv
 def _cbow_tree(desk: Desk, shift: Shift, paths: np.ndarray, objective: Objective) -> None:
     while next_block(desk, shift):
         nodes, first, last = stretch(desk, paths, objective.window)
-        inputs, bag = use_all(desk, nodes, 0, desk.lists[0]), desk.lists[1, :1]
-        for centre in range(first, last):
-            start, stop = _draw_window(desk, centre, len(nodes), objective.window)
-            bag[0] = _bag(desk, inputs, centre, start, stop)
-            _learn_path(desk, bag, nodes[centre], objective)
-            _unbag(desk, bag[0], inputs, centre, start, stop)
+        inputs = use_all(desk, nodes, 0, desk.lists[0])
+        bags = _bags(desk, inputs, first, last, objective.window)
+        for k in range(last - first):
+            _learn_path(desk, bags[k : k + 1], nodes[first + k], objective)
+        _unbag(desk, inputs, first, last, objective.window)
 
 
 def window_worker(cbow: bool, negatives: int) -> Any:
