@@ -102,7 +102,7 @@ def row_at(desk: Desk, row: int) -> int:
 @inlined
 def blank(desk: Desk) -> int:
     """A handle on a zero vector outside the table, to `mix` into. It counts as two handles."""
-    # Blanks are never merged, so all blocks of a thread use the same memory for them, which stays in its cache.
+    # Blanks are never merged, so a thread keeps them in one place, which stays in its cache.
     store = desk.first_blank + min(desk.own[BLANKS], desk.capacity - 2)
     desk.own[BLANKS] += 2
     desk.sources[np.uint64(store + 1)] = desk.table_rows + store

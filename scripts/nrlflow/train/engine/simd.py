@@ -142,7 +142,7 @@ def dots(
 
 
 def _add_products(code: Code, memory: Any, width: Any, into: Any, *rest: Any, height: int) -> None:
-    """Row into[i] += Σ factors[i × down + k × across] × row terms[k] over k < count, in steps of `height` i."""
+    """Row into[i] += Σ factors[i × down + k × across] × row terms[k] over k < count, `height` i at a time."""
     builder, (rows, terms, count, factors, down, across) = code.builder, rest
 
     def stripe(lines: int, start: Any, stop: Any) -> None:

@@ -128,7 +128,7 @@ def _skip_gram_noise(desk: Desk, shift: Shift, paths: np.ndarray, objective: Obj
 
 @viewing
 def _bags(desk: Desk, inputs: np.ndarray, first: int, last: int, window: int) -> np.ndarray:
-    """For each centre, the mean of the inputs around it. `desk.lists[2]` keeps them, and then their windows."""
+    """For each centre, the mean of the inputs around it. `desk.lists[2]` keeps them and their windows."""
     count, terms, share = last - first, desk.offsets[0], desk.slopes[0]
     bags, starts, stops = desk.lists[2, :count], desk.lists[2, SPAN:], desk.lists[2, 2 * SPAN :]
     for centre in range(first, last):
