@@ -126,20 +126,15 @@ def _skip_gram_noise(desk: Desk, shift: Shift, paths: np.ndarray, objective: Obj
         learn_noise(desk, centres[:done], pairs, objective.negatives, objective.noise, n)
 
 
-@viewing
-def _bags(desk: Desk, inputs: np.ndarray, first: int, last: int, window: int) -> np.ndarray:
-    """For each centre, the mean of the inputs around it. `desk.lists[2]` keeps them and their windows."""
-    count, terms, share = last - first, desk.offsets[0], desk.slopes[0]
-    bags, starts, stops = desk.lists[2, :count], desk.lists[2, SPAN:], desk.lists[2, 2 * SPAN :]
-    for centre in range(first, last):
-        start, stop = _draw_window(desk, centre, len(inputs), window)
-        starts[centre - first], stops[centre - first] = start, stop
-        for k in range(start, stop - 1):
-            terms[k - start] = value_at(desk, inputs[k + (k >= centre)])
-        bags[centre - first], share[0] = blank(desk), 1 / (stop - start - 1)
-        bag = value_at(desk, bags[centre - first])
-        add_mixture(desk.memory, desk.width, bag, terms, stop - start - 1, share, 0)
-    return bags
+@inlined
+def _bag(desk: Desk, inputs: np.ndarray, centre: int, first: int, window: int) -> None:
+    """The mean of the inputs around a centre. `desk.lists[2]` gets the bags, their starts and their stops."""
+    kept, terms, share = desk.lists[2, centre - first :], desk.offsets[0], desk.slopes[0]
+    start, stop = _draw_window(desk, centre, len(inputs), window)
+    kept[0], kept[SPAN], kept[2 * SPAN], share[0] = blank(desk), start, stop, 1 / (stop - start - 1)
+    for k in range(start, stop - 1):
+        terms[np.uint64(k - start)] = value_at(desk, inputs[np.uint64(k + (k >= centre))])
+    add_mixture(desk.memory, desk.width, value_at(desk, kept[0]), terms, stop - start - 1, share, 0)
 
 
 @inlined
@@ -167,9 +162,10 @@ def learn_cbow_noise(
     It overwrites `desk.amounts` and `desk.lists[1:]`.
     """
     n, ones = objective.n_nodes, desk.amounts
-    outputs = use_all(desk, nodes[first:last], n, desk.lists[1])
-    bags = _bags(desk, inputs, first, last, objective.window)
-    ones[: len(bags)] = 1
+    outputs, bags = desk.lists[1, : last - first], desk.lists[2, : last - first]
+    for k in range(last - first):
+        outputs[k], ones[k] = use(desk, n + nodes[first + k]), 1  # it arrives while the bag is summed
+        _bag(desk, inputs, first + k, first, objective.window)
     learn_pairs(desk, bags, outputs, ones)
     learn_noise(desk, bags, ones, objective.negatives, objective.noise, n)
     _unbag(desk, inputs, first, last, objective.window)
@@ -188,9 +184,9 @@ def _cbow_tree(desk: Desk, shift: Shift, paths: np.ndarray, objective: Objective
     while next_block(desk, shift):
         nodes, first, last = stretch(desk, paths, objective.window)
         inputs = use_all(desk, nodes, 0, desk.lists[0])
-        bags = _bags(desk, inputs, first, last, objective.window)
         for k in range(last - first):
-            _learn_path(desk, bags[k : k + 1], nodes[first + k], objective)
+            _bag(desk, inputs, first + k, first, objective.window)
+            _learn_path(desk, desk.lists[2, k : k + 1], nodes[first + k], objective)
         _unbag(desk, inputs, first, last, objective.window)
 
 
