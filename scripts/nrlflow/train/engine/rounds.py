@@ -136,9 +136,8 @@ class Engine:
 
     def _start_shift(self, start: int, stop: int, queues: int) -> Shift:
         schedule, size = self.schedule, len(self.agreed)
-        self.memory[size : 2 * size] = self.agreed[:] = self.memory[
-            :size
-        ]  # the caller may have set the table
+        # The table is the first copy, and the caller or a checkpoint may have set it.
+        self.memory[size : 2 * size] = self.agreed[:] = self.memory[:size]
         return Shift(
             counters=_aligned(self.copies * (TAKEN + queues * APART), np.int64).reshape(self.copies, -1),
             ends=_aligned(self.per_round * APART, np.int64),
