@@ -37,7 +37,7 @@ def best_thresholds(scores: np.ndarray, truth: np.ndarray) -> list[np.ndarray]:
 
 
 def frontiers(learner: Learner, members: np.ndarray, ratio: float, split: int) -> list[list[list[float]]]:
-    """Micro- and Macro-F1 at each weight, with thresholds set on held-out training labels and on test labels."""
+    """Micro- and Macro-F1 at each weight, with thresholds set on the training labels and on the test labels."""
     train, test = split_nodes(np.arange(len(members)), np.empty(0, int), ratio, split, 0)
     fitted = learner(train, members[train])
     scores, held_out = fitted.scores(test), fitted.held_out()
@@ -66,9 +66,7 @@ def deezer() -> None:
         curves = np.mean(parallel_map(job, range(protocol.repeats)), axis=0)
         for basis, curve in zip(("training", "test"), curves, strict=True):
             micro = np.interp(means["wvrn"][1], curve[:, 1], curve[:, 0], right=np.nan)
-            print(
-                f"{ratio:.0%}, auto at wvrn's Macro-F1, thresholds from the {basis} labels: Micro-F1 {micro:.4f}"
-            )
+            print(f"{ratio:.0%}, auto at wvrn's Macro-F1 by the {basis} labels: Micro-F1 {micro:.4f}")
 
 
 CASES = {"deezer": deezer}
