@@ -37,7 +37,7 @@ def best_thresholds(scores: np.ndarray, truth: np.ndarray) -> list[np.ndarray]:
 
 
 def frontiers(learner: Learner, members: np.ndarray, ratio: float, split: int) -> list[list[list[float]]]:
-    """Micro- and Macro-F1 at each weight, with thresholds set on the training labels and on the test labels."""
+    """Micro- and Macro-F1 at each weight, with thresholds set on the training and on the test labels."""
     train, test = split_nodes(np.arange(len(members)), np.empty(0, int), ratio, split, 0)
     fitted = learner(train, members[train])
     scores, held_out = fitted.scores(test), fitted.held_out()

@@ -211,5 +211,5 @@ reasons:
   - dataset: BlogCatalog
     method: [node2vec, node2vec+NEU]
     text: >-
-      One epoch leaves the rare labels under-trained. A second closes the gap with NEU, and about half of it
-      without (task longer); more epochs or another C add little, so the rest is unexplained.
+      One epoch leaves the rare labels under-trained. A second closes the gap in Micro-F1 and with NEU, and
+      otherwise about half of it (task longer); more epochs or another C add little, so the rest is unexplained.
