@@ -174,10 +174,10 @@ add_products = native()(partial(_add_products, height=4))
 
 
 @native()
-def add_mixture(code: Code, memory: Any, width: Any, into: Any, terms: Any, count: Any, *rest: Any) -> None:
-    """Row into += Σ factors[k × across] × row terms[k] over k < count, of which there must be one."""
-    place, (factors, across) = cgutils.alloca_once_value(code.builder, into), rest
-    _add_products(code, memory, width, place, INT64(1), terms, count, factors, INT64(0), across, height=1)
+def add_rows(code: Code, memory: Any, width: Any, into: Any, terms: Any, count: Any, factor: Any) -> None:
+    """Row into += Σ factor × row terms[k] over k < count, of which there must be one."""
+    place, factors = (cgutils.alloca_once_value(code.builder, each) for each in (into, factor))
+    _add_products(code, memory, width, place, INT64(1), terms, count, factors, INT64(0), INT64(0), height=1)
 
 
 @native()

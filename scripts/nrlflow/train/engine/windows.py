@@ -12,7 +12,7 @@ from nrlflow.train.engine.desk import Desk, blank, block_number, gradient_at, us
 from nrlflow.train.engine.losses import learn_band, learn_noise, learn_pairs
 from nrlflow.train.engine.rounds import worker
 from nrlflow.train.engine.shifts import Shift, next_block
-from nrlflow.train.engine.simd import add_mixture
+from nrlflow.train.engine.simd import add_rows
 from nrlflow.train.engine.tree import ROOT
 from nrlflow.walks.rng import below, inlined, inner, viewing
 from nrlflow.walks.walker import END
@@ -129,20 +129,19 @@ def _skip_gram_noise(desk: Desk, shift: Shift, paths: np.ndarray, objective: Obj
 @inlined
 def _bag(desk: Desk, inputs: np.ndarray, centre: int, first: int, window: int) -> None:
     """The mean of the inputs around a centre. `desk.lists[2]` gets the bags, their starts and their stops."""
-    kept, terms, share = desk.lists[2, centre - first :], desk.offsets[0], desk.slopes[0]
+    kept, terms = desk.lists[2, centre - first :], desk.offsets[0]
     start, stop = _draw_window(desk, centre, len(inputs), window)
-    kept[0], kept[SPAN], kept[2 * SPAN], share[0] = blank(desk), start, stop, 1 / (stop - start - 1)
+    kept[0], kept[SPAN], kept[2 * SPAN], count = blank(desk), start, stop, stop - start - 1
     for k in range(start, stop - 1):
         terms[np.uint64(k - start)] = value_at(desk, inputs[np.uint64(k + (k >= centre))])
-    add_mixture(desk.memory, desk.width, value_at(desk, kept[0]), terms, stop - start - 1, share, 0)
+    add_rows(desk.memory, desk.width, value_at(desk, kept[0]), terms, count, 1 / count)
 
 
 @inlined
 def _unbag(desk: Desk, inputs: np.ndarray, first: int, last: int, window: int) -> None:
     """As in word2vec, each input gets the whole gradient of the means that it is in, not its share."""
     bags, starts, stops = desk.lists[2], desk.lists[2, SPAN:], desk.lists[2, 2 * SPAN :]
-    terms, one = desk.offsets[0], desk.slopes[0]
-    one[0] = 1
+    terms = desk.offsets[0]
     for k in range(len(inputs)):
         count = 0
         for centre in range(max(k - window, first), min(k + window + 1, last)):
@@ -150,7 +149,7 @@ def _unbag(desk: Desk, inputs: np.ndarray, first: int, last: int, window: int) -
             terms[np.uint64(count)] = gradient_at(desk, bags[bag])
             count += (centre != k) & (starts[bag] <= k) & (k < stops[bag])
         if count:
-            add_mixture(desk.memory, desk.width, gradient_at(desk, inputs[k]), terms, count, one, 0)
+            add_rows(desk.memory, desk.width, gradient_at(desk, inputs[k]), terms, count, 1.0)
 
 
 @inner
