@@ -7,7 +7,7 @@ from pathlib import Path
 import networkx as nx
 import pandas as pd
 
-from nrlflow.download.fetch import checksum_of
+from nrlflow.files import checksum_of
 from workflow_runner import ROOT, finished_jobs, needs, snakemake
 
 pytestmark = needs(shutil.which("slurmctld") and os.geteuid() == 0, "root and SLURM's daemons")

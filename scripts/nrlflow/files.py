@@ -1,5 +1,6 @@
 """Writing files so that they appear whole or not at all."""
 
+import hashlib
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -29,6 +30,12 @@ def atomic(path: str | Path, shared: bool = False) -> Iterator[Path]:
                 raise
     finally:
         shutil.rmtree(scratch)
+
+
+def checksum_of(path: Path, kind: str = "sha256") -> str:
+    start = hashlib.sha1(b"blob %d\0" % path.stat().st_size) if kind == "git-blob" else hashlib.new(kind)
+    with path.open("rb") as file:
+        return f"{kind}:{hashlib.file_digest(file, lambda: start).hexdigest()}"
 
 
 def save_arrays(path: str | Path, arrays: Mapping[str, Any]) -> None:

@@ -1,6 +1,5 @@
 """Getting one file from the first source that has it intact."""
 
-import hashlib
 import os
 import shutil
 from pathlib import Path, PurePosixPath
@@ -8,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from pydantic import Field, field_validator
 
 from nrlflow.errors import InputError
-from nrlflow.files import atomic
+from nrlflow.files import atomic, checksum_of
 from nrlflow.progress import log
 from nrlflow.settings import Settings
 
@@ -29,12 +28,6 @@ class RemoteFile(Settings):
         if path.startswith("/") or ".." in PurePosixPath(path).parts:
             raise ValueError("must be relative and free of '..'")
         return path
-
-
-def checksum_of(path: Path, kind: str = "sha256") -> str:
-    start = hashlib.sha1(b"blob %d\0" % path.stat().st_size) if kind == "git-blob" else hashlib.new(kind)
-    with path.open("rb") as file:
-        return f"{kind}:{hashlib.file_digest(file, lambda: start).hexdigest()}"
 
 
 def fetch(file: RemoteFile, target: Path, mirror: str | None = None) -> None:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from nrlflow.download.fetch import checksum_of
 from nrlflow.download.registry import Registered
 from nrlflow.errors import InputError
+from nrlflow.files import checksum_of
 from nrlflow.graph.dataset import Size
 from nrlflow.graph.readers.options import ReadOptions
 from nrlflow.steps.order import AUDIT

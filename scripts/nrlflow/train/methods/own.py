@@ -15,9 +15,9 @@ import numpy as np
 from pydantic import Field, PositiveInt, model_validator
 
 from nrlflow.answers.export import read_vectors
-from nrlflow.download.fetch import checksum_of
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError
+from nrlflow.files import checksum_of
 from nrlflow.graph.graph import Graph
 from nrlflow.recipe import Inputs, Method
 from nrlflow.settings import Settings
