@@ -12,7 +12,7 @@ from nrlflow.embedding import Embedding
 from nrlflow.evaluate.classification import Protocol, score
 from nrlflow.graph.dataset import Dataset, Labels
 from nrlflow.graph.graph import Graph
-from nrlflow.graph.registered import load_dataset
+from nrlflow.pipeline.download.load import load_dataset
 
 __all__ = [
     "REPEATS",

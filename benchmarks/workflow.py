@@ -14,8 +14,8 @@ import yaml
 from harness import THREADS, like_youtube, timed
 from nrlflow.graph.dataset import Dataset
 from nrlflow.home import WORKFLOW
-from nrlflow.study.job import with_upstream
-from nrlflow.study.workflow import Workflow
+from nrlflow.pipeline.job import with_upstream
+from nrlflow.pipeline.workflow import Workflow
 
 
 def configuration(data: Dataset) -> dict:

@@ -3,8 +3,8 @@ from pathlib import Path
 
 from nrlflow.errors import InputError
 from nrlflow.home import WORKFLOW
-from nrlflow.steps import warm
-from nrlflow.study.workflow import PAPERS, RECORDED, Workflow
+from nrlflow.pipeline import fork_server
+from nrlflow.pipeline.workflow import PAPERS, RECORDED, Workflow
 
 
 def checked(function, *arguments):
@@ -45,7 +45,7 @@ onstart:
         and workflow.local_exec
         and not workflow.deployment_settings.deployment_method
     ):
-        warm.start()
+        fork_server.start()
 
 
 onerror:

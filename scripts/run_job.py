@@ -3,8 +3,8 @@
 import sys
 from typing import Any
 
-from nrlflow.steps import warm
+from nrlflow.pipeline import fork_server
 
 rule: Any = globals()["snakemake"]
 job = {"order": rule.params.order, "outputs": list(rule.output), "log_file": rule.log[0]}
-sys.exit(warm.run({**job, "threads": rule.threads, "mirror": rule.config["mirror"]}))
+sys.exit(fork_server.run({**job, "threads": rule.threads, "mirror": rule.config["mirror"]}))

@@ -12,9 +12,9 @@ from nrlflow.embedding import PARTS, Embedding
 from nrlflow.evaluate import classification, link_prediction, recommendation
 from nrlflow.graph.dataset import Labels, Size
 from nrlflow.graph.generated import synthetic_citations
+from nrlflow.pipeline.job import with_upstream
+from nrlflow.pipeline.workflow import Workflow
 from nrlflow.split.edges import Pairs, SplitParams, split_edges
-from nrlflow.study.job import with_upstream
-from nrlflow.study.workflow import Workflow
 from nrlflow.train.methods import candidates
 from nrlflow.train.methods.auto import Auto
 from nrlflow.train.run import embed

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from nrlflow.download.fetch import RemoteFile, checksum_of, fetch
 from nrlflow.errors import InputError
+from nrlflow.pipeline.download.fetch import RemoteFile, checksum_of, fetch
 from workflow_runner import snakemake
 
 CONTENT = b"1 2\n2 3\n3 1\n"

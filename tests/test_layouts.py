@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy import io, sparse
 
-from nrlflow.download.registry import registry
 from nrlflow.graph.layouts import load_files
-from nrlflow.graph.registered import build, load_dataset
+from nrlflow.pipeline.download.load import build, load_dataset
+from nrlflow.pipeline.download.registry import registry
 
 
 def load_as(name, files):

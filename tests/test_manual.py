@@ -13,7 +13,7 @@ import yaml
 
 import nrlflow
 from nrlflow.graph.generated import synthetic_citations
-from nrlflow.study.workflow import Config, Workflow
+from nrlflow.pipeline.workflow import Config, Workflow
 from nrlflow.train.registry import find_method, method_names
 from workflow_runner import ROOT, copy_of_workflow, snakemake
 

@@ -2,8 +2,8 @@ from graphlib import TopologicalSorter
 
 import pytest
 
-from nrlflow.study.job import with_upstream
-from nrlflow.study.workflow import Workflow
+from nrlflow.pipeline.job import with_upstream
+from nrlflow.pipeline.workflow import Workflow
 
 
 def jobs(nodes, **methods):

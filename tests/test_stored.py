@@ -7,7 +7,7 @@ import numpy as np
 
 import nrlflow
 from nrlflow.home import read_yaml
-from nrlflow.study.workflow import Workflow
+from nrlflow.pipeline.workflow import Workflow
 
 STORED = Path(__file__).with_name("stored")
 

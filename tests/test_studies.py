@@ -5,8 +5,8 @@ import pytest
 
 from nrlflow.errors import InputError
 from nrlflow.home import read_yaml
-from nrlflow.study.job import with_upstream
-from nrlflow.study.workflow import PAPERS, Workflow
+from nrlflow.pipeline.job import with_upstream
+from nrlflow.pipeline.workflow import PAPERS, Workflow
 from nrlflow.train.registry import method_names
 from workflow_runner import ROOT
 

@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from nrlflow.steps.order import CACHE, RECORD
+from nrlflow.pipeline.store import CACHE
+from nrlflow.result_files import RECORD, USED
 
-USED = "jobs.txt"  # in a study's tables: the cached results behind them
 LOCKS = Path(".snakemake/locks")
 
 

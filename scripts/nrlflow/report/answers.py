@@ -19,8 +19,8 @@ from nrlflow.report.leaders import Ranking, rankings
 from nrlflow.report.node_map import whole_map
 from nrlflow.report.results import Results
 from nrlflow.report.wording import file_name
+from nrlflow.result_files import DATA, EMBEDDING, PAIRS, RECORD
 from nrlflow.split.edges import EdgeSplit
-from nrlflow.steps.order import DATA, EMBEDDING, PAIRS, RECORD
 from nrlflow.train.registry import find_method
 
 SUMMARY = "summary.json"

@@ -7,7 +7,7 @@ import pandas as pd
 from nrlflow.errors import InputError, nearest
 from nrlflow.report.compare import paired
 from nrlflow.report.results import Results, select
-from nrlflow.study.schema import Claim
+from nrlflow.study import Claim
 
 PLACE = ["dataset", "protocol", "metric", "train_ratio"]
 

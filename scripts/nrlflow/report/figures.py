@@ -18,7 +18,7 @@ from nrlflow.report.ranks import draw_ranks, rank_tables
 from nrlflow.report.reproduction import reproduction
 from nrlflow.report.results import Results, select
 from nrlflow.report.wording import file_stem, percent, plain
-from nrlflow.study.schema import FigureEntry
+from nrlflow.study import FigureEntry
 
 STYLE: Any = {
     "axes.grid": True,

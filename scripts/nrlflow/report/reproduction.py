@@ -9,7 +9,7 @@ import pandas as pd
 from nrlflow.files import atomic
 from nrlflow.published import published_cells
 from nrlflow.report.results import Results
-from nrlflow.study.schema import Reason, Table
+from nrlflow.study import Reason, Table
 
 PLACE = ["paper", "table", "dataset", "task", "method", "metric", "train_ratio"]
 COLUMNS = [*PLACE, "published", "ours", "sd", "n", "verdict", "reason"]

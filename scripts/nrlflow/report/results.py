@@ -12,8 +12,8 @@ import pandas as pd
 from nrlflow.analyses.analysis import Analysis
 from nrlflow.evaluate.score import Score
 from nrlflow.graph.dataset import Dataset
-from nrlflow.steps.order import CHOICE, DATA, EMBEDDING, MEASURED, RECORD, SCORES
-from nrlflow.study.schema import Selection, Study
+from nrlflow.result_files import CHOICE, DATA, EMBEDDING, MEASURED, RECORD, SCORES
+from nrlflow.study import Selection, Study
 
 CELL = ["dataset", "method", "task", "protocol", "metric", "train_ratio"]
 # `name` is the task's name in the study, `negatives` the last part of the protocol of a link task.

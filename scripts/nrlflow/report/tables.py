@@ -8,13 +8,13 @@ from typing import NamedTuple
 import pandas as pd
 
 from nrlflow.answers.export import write_table
-from nrlflow.cache import USED
 from nrlflow.files import atomic
 from nrlflow.report.claims import comparisons, judge
 from nrlflow.report.compare import standings
 from nrlflow.report.ranks import rank_tables
 from nrlflow.report.results import CELL, Results
 from nrlflow.report.wording import file_stem, metric_name, percent, plain
+from nrlflow.result_files import USED
 
 NOTE = "Mean ± standard deviation over splits. Bold: the best, and its ties by a paired 95% interval."
 LATEX_WORDS = {

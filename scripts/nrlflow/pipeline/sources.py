@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from nrlflow.download.registry import Registered
 from nrlflow.errors import InputError
 from nrlflow.files import checksum_of
 from nrlflow.graph.dataset import Size
 from nrlflow.graph.readers.options import ReadOptions
-from nrlflow.steps.order import AUDIT
-from nrlflow.steps.run import run_step
-from nrlflow.study.job import Job
-from nrlflow.study.schema import Entry, View
+from nrlflow.pipeline.download.registry import Registered
+from nrlflow.pipeline.job import Job
+from nrlflow.pipeline.runner import run_step
+from nrlflow.result_files import AUDIT
+from nrlflow.study import Entry, View
 
 KINDS = ("edges", "labels", "features", "text")
 

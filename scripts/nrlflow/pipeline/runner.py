@@ -13,8 +13,9 @@ from numba.core import event
 from nrlflow.errors import InputError
 from nrlflow.files import atomic
 from nrlflow.machine import peak_mb
+from nrlflow.pipeline.steps.step import Step
 from nrlflow.progress import log
-from nrlflow.steps.order import RECORD, Order
+from nrlflow.result_files import RECORD
 from nrlflow.threads import use_threads
 
 
@@ -55,7 +56,7 @@ def publish(order: Mapping[str, Any], outputs: list[str], threads: int) -> None:
 
 
 def run_step(order: Mapping[str, Any], output: str, threads: int, mirror: str | None = None) -> None:
-    step = import_module(f"nrlflow.steps.{order['step']}")
+    step = import_module(f"nrlflow.pipeline.steps.{order['step']}")
     inputs = {name: Path(path) for name, path in order["inputs"].items()}
     with use_threads(threads), atomic(output, shared=True) as folder:
         folder.mkdir()
@@ -63,7 +64,7 @@ def run_step(order: Mapping[str, Any], output: str, threads: int, mirror: str | 
         # Compiling falls on whichever job comes first, and is no cost of its method.
         compiling = event.TimingListener()
         with event.install_listener("numba:compiler_lock", compiling):
-            step.run(Order(order["spec"], inputs, folder, mirror))
+            step.run(Step(order["spec"], inputs, folder, mirror))
         record = {
             **order,
             "threads": threads,

@@ -4,15 +4,17 @@ import json
 from importlib import import_module
 from pathlib import Path
 
+from nrlflow.pipeline.steps.step import Step
+from nrlflow.pipeline.store import CACHE
 from nrlflow.recipe import Inputs, Method, Need
-from nrlflow.steps.order import CACHE, CHOICE, EMBEDDING, INTERMEDIATE, Order
+from nrlflow.result_files import CHOICE, EMBEDDING, INTERMEDIATE
 from nrlflow.train.registry import find_method
 from nrlflow.train.run import check, fit
 
 CHECKPOINTS = Path(CACHE, "checkpoints")
 
 
-def run(order: Order) -> None:
+def run(order: Step) -> None:
     spec = order.spec
     recipe = find_method(spec["method"]) if "method" in spec else import_module(spec["stage"]).STAGE
     chosen = (

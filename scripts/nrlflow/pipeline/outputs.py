@@ -9,14 +9,14 @@ from typing import Any
 
 from nrlflow.fingerprint import PACKAGE, code_hash, digest
 from nrlflow.graph.dataset import Size
+from nrlflow.pipeline.builders import SCORING_BYTES_PER_NUMBER
+from nrlflow.pipeline.compared import ComparedMethod
+from nrlflow.pipeline.job import Job, with_upstream
+from nrlflow.pipeline.plan import Plan
+from nrlflow.pipeline.resources import Resources
+from nrlflow.pipeline.runner import publish
+from nrlflow.pipeline.store import HUGE
 from nrlflow.published import published_cells
-from nrlflow.steps.order import HUGE
-from nrlflow.steps.run import publish
-from nrlflow.study.contenders import Contender
-from nrlflow.study.job import Job, with_upstream
-from nrlflow.study.jobs import SCORING_BYTES_PER_NUMBER
-from nrlflow.study.plan import Plan
-from nrlflow.study.resources import Resources
 from nrlflow.train.run import LEAN_METHODS
 
 PLOTTING_BYTES = 2e8
@@ -32,7 +32,7 @@ OUTPUTS = {
 }
 
 
-class Publication:
+class StudyOutputs:
     """`failures` has the message of each failed job, by its key."""
 
     def __init__(self, plan: Plan, failures: Mapping[str, str] | None = None) -> None:
@@ -47,7 +47,7 @@ class Publication:
     def resources(self, step: str) -> Resources:
         """A step holds one graph at a time, and the answers one method's vectors too."""
         size = max((job.size for job in self.plan.graphs()), default=Size(0, 0))
-        answered = [each for each in self.plan.contenders if each.method and step == "answers"]
+        answered = [each for each in self.plan.compared if each.method and step == "answers"]
         numbers = size.nodes * max((each.columns() for each in answered), default=0)
         return Resources(size, PLOTTING_BYTES + SCORING_BYTES_PER_NUMBER * numbers, size.nodes / 500)
 
@@ -79,7 +79,7 @@ class Publication:
             "datasets": {
                 name: {**source.about, "path": paths.get(name)} for name, source in plan.sources.items()
             },
-            "methods": {contender.label: _describe(contender) for contender in plan.contenders},
+            "methods": {compared.label: _describe(compared) for compared in plan.compared},
             "scores": [self._scores(row) for row in plan.scores],
             "embeddings": [
                 {
@@ -136,12 +136,12 @@ def find_failures(plan: Plan) -> dict[str, str]:
     return failures
 
 
-def _describe(contender: Contender) -> dict[str, Any]:
-    method = contender.method
+def _describe(compared: ComparedMethod) -> dict[str, Any]:
+    method = compared.method
     return {
-        "name": contender.name,
-        "family": contender.family,
-        "swept": contender.swept,
+        "name": compared.name,
+        "family": compared.family,
+        "swept": compared.swept,
         "control": method is None,
         "uses": list(method.uses) if method else [],
         "citation": method.citation if method else "",

@@ -20,9 +20,9 @@ from typing import Any
 
 ADDRESS = "NRLFLOW_WARM_SOCKET"
 PRELOADED = (
-    "nrlflow.steps.run",
-    "nrlflow.steps.make",
-    "nrlflow.steps.choose",
+    "nrlflow.pipeline.runner",
+    "nrlflow.pipeline.steps.train",
+    "nrlflow.pipeline.steps.choose",
     "nrlflow.evaluate.classification",
     "nrlflow.evaluate.link_prediction",
     "nrlflow.train.methods.node2vec",
@@ -37,7 +37,7 @@ def start() -> None:
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     os.environ[ADDRESS] = f"{folder}/socket"
     with socket.create_server(os.environ[ADDRESS], family=socket.AF_UNIX) as listener:
-        code = "import sys; sys.path.insert(0, sys.argv[1]); from nrlflow.steps import warm; warm.serve()"
+        code = "import sys; sys.path.insert(0, sys.argv[1]); from nrlflow.pipeline import fork_server; fork_server.serve()"
         command = [sys.executable, "-P", "-c", code, str(Path(__file__).parents[2]), str(listener.fileno())]
         server = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[listener.fileno()])
     atexit.register(server.communicate)
@@ -98,6 +98,6 @@ def _exit_when_closed(descriptor: int) -> None:
 
 
 def _run_here(job: dict[str, Any]) -> int:
-    from nrlflow.steps.run import run_job
+    from nrlflow.pipeline.runner import run_job
 
     return run_job(**job)

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from nrlflow.download.fetch import RemoteFile, fetch
-from nrlflow.steps.order import Order
+from nrlflow.pipeline.download.fetch import RemoteFile, fetch
+from nrlflow.pipeline.steps.step import Step
 
 
-def run(order: Order) -> None:
+def run(order: Step) -> None:
     file = RemoteFile.model_validate(order.spec)
     fetch(file, order.output / Path(file.path).name, order.mirror)

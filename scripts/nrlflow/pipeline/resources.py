@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from nrlflow.graph.dataset import Size
 
-INTERPRETER_MB, LEAST_MB = 350, 1000
+INTERPRETER_MB, MIN_MB = 350, 1000
 BYTES_PER_ARC, BYTES_PER_NODE = 30, 100
-NODES_PER_THREAD, WORK_PER_THREAD, MOST_THREADS = 2500, 4, 16
-LEAST_MINUTES = 15
+NODES_PER_THREAD, WORK_PER_THREAD, MAX_THREADS = 2500, 4, 16
+MIN_MINUTES = 15
 SLOWEST = 10  # estimates are rough, and a cluster's cores may be old
 SHORT_WORK = 30
 
@@ -26,11 +26,11 @@ class Resources(NamedTuple):
 
     def threads(self, attempt: int = 1) -> int:
         useful = max(min(self.size.nodes // NODES_PER_THREAD, int(self.work / WORK_PER_THREAD)), 1)
-        return MOST_THREADS if self.alone else min(useful * attempt, MOST_THREADS)
+        return MAX_THREADS if self.alone else min(useful * attempt, MAX_THREADS)
 
     def mem_mb(self, attempt: int = 1) -> int:
         graph = BYTES_PER_ARC * self.size.arcs + BYTES_PER_NODE * self.size.nodes
-        return attempt * max(INTERPRETER_MB + round((graph + self.memory) / 1e6), LEAST_MB)
+        return attempt * max(INTERPRETER_MB + round((graph + self.memory) / 1e6), MIN_MB)
 
     def minutes(self, threads: int, attempt: int = 1) -> int:
-        return attempt * (LEAST_MINUTES + round(SLOWEST * self.work / threads**0.5 / 60))
+        return attempt * (MIN_MINUTES + round(SLOWEST * self.work / threads**0.5 / 60))

@@ -4,12 +4,12 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from nrlflow.download.fetch import fetch
-from nrlflow.download.registry import registry
 from nrlflow.errors import InputError, nearest
 from nrlflow.graph import generated
 from nrlflow.graph.dataset import Dataset
 from nrlflow.graph.layouts import load_files
+from nrlflow.pipeline.download.fetch import fetch
+from nrlflow.pipeline.download.registry import registry
 
 
 def build(generator: str | None, files: Mapping[str, Path], directed: bool) -> Dataset:

@@ -9,19 +9,19 @@ from typing import Any
 from nrlflow import analyses
 from nrlflow.errors import InputError, nearest
 from nrlflow.evaluate.tasks import find_task
+from nrlflow.pipeline import builders
+from nrlflow.pipeline.builders import Task
+from nrlflow.pipeline.compared import ComparedMethod, compared_methods
+from nrlflow.pipeline.job import Job
+from nrlflow.pipeline.sources import Source
 from nrlflow.published import published_cells
-from nrlflow.study import jobs
-from nrlflow.study.contenders import Contender, contenders
-from nrlflow.study.job import Job
-from nrlflow.study.jobs import Task
-from nrlflow.study.schema import FigureEntry, Selection, Study, TaskEntry
-from nrlflow.study.sources import Source
+from nrlflow.study import FigureEntry, Selection, Study, TaskEntry
 
 
 class Plan:
     def __init__(self, name: str, study: Study, sources: dict[str, Source], opted_in: list[str]) -> None:
         self.name, self.study, self.sources, self.opted_in = name, study, sources, opted_in
-        self.contenders = contenders(study.methods or {}, f"{name}: methods")
+        self.compared = compared_methods(study.methods or {}, f"{name}: methods")
         self.scores: list[dict[str, Any]] = []
         self.embeddings: dict[tuple[str, str], Job] = {}
         self.candidates: dict[tuple[str, str], Job] = {}  # of the methods that choose among some
@@ -37,9 +37,9 @@ class Plan:
                 self.analyses[figure.name] = self._analysis(figure, figure.dataset)
         if study.all_vectors and not study.is_paper:
             for dataset in self.running_datasets():
-                for contender in self.contenders:
-                    if contender.method and self._applies(contender, dataset):
-                        self._embedding(contender, dataset)
+                for compared in self.compared:
+                    if compared.method and self._applies(compared, dataset):
+                        self._embedding(compared, dataset)
 
     def running_datasets(self) -> list[str]:
         return [dataset for dataset in self.sources if not self.held_back(dataset)]
@@ -68,40 +68,40 @@ class Plan:
                 raise InputError(f"{where}: {unlabelled[0]} has no labels to classify; give labels=FILE.")
             datasets = [name for name in datasets if name not in unlabelled]
         for dataset in datasets:
-            for contender in self._select(entry.methods):
-                if contender.family in entry.without:
+            for compared in self._select(entry.methods):
+                if compared.family in entry.without:
                     continue
-                if task.on_links and "vectors" in contender.entry.settings:
+                if task.on_links and "vectors" in compared.entry.settings:
                     raise InputError(
-                        f"{where}: the ready-made vectors {contender.family} have seen the edges that this "
-                        f"task holds out. Give a command or function, or add without: [{contender.family}]."
+                        f"{where}: the ready-made vectors {compared.family} have seen the edges that this "
+                        f"task holds out. Give a command or function, or add without: [{compared.family}]."
                     )
-                if not (contender.method or contender.name in module.CONTROLS):
+                if not (compared.method or compared.name in module.CONTROLS):
                     if entry.methods:
-                        raise InputError(f"{where}: {contender.name} is no control for {entry.task}.")
-                elif self._applies(contender, dataset):
-                    self._add_scores(number, task, dataset, contender)
+                        raise InputError(f"{where}: {compared.name} is no control for {entry.task}.")
+                elif self._applies(compared, dataset):
+                    self._add_scores(number, task, dataset, compared)
 
-    def _add_scores(self, number: int, task: Task, dataset: str, contender: Contender) -> None:
+    def _add_scores(self, number: int, task: Task, dataset: str, compared: ComparedMethod) -> None:
         entry, source = task.entry, self.sources[dataset]
         reason, job = self.held_back(dataset, entry), None
         if not reason:
-            job = jobs.scores(contender, dataset, source.job, self.study.seed, task)
-            self._tuning_task.setdefault((dataset, contender.label), task)
-            if contender.method and not task.on_links:
-                self._embedding(contender, dataset)
-        row = {"entry": number, "dataset": dataset, "method": contender.label, "not_run": reason}
+            job = builders.scores(compared, dataset, source.job, self.study.seed, task)
+            self._tuning_task.setdefault((dataset, compared.label), task)
+            if compared.method and not task.on_links:
+                self._embedding(compared, dataset)
+        row = {"entry": number, "dataset": dataset, "method": compared.label, "not_run": reason}
         row |= {"task": entry.task, "name": entry.name or entry.task}
         self.scores.append({**row, "protocol": task.protocol.model_dump(mode="json"), "job": job})
 
-    def _embedding(self, contender: Contender, dataset: str) -> Job:
-        pair = dataset, contender.label
+    def _embedding(self, compared: ComparedMethod, dataset: str) -> Job:
+        pair = dataset, compared.label
         if pair not in self.embeddings:
             data, task = self.sources[dataset].job, self._tuning_task.get(pair)
-            self.embeddings[pair] = jobs.embedding(contender, dataset, data, self.study.seed, task)
-            if contender.method and contender.method.chooses:
-                self.candidates[pair] = jobs.embedding(
-                    contender, dataset, data, self.study.seed, task, scored=True
+            self.embeddings[pair] = builders.embedding(compared, dataset, data, self.study.seed, task)
+            if compared.method and compared.method.chooses:
+                self.candidates[pair] = builders.embedding(
+                    compared, dataset, data, self.study.seed, task, scored=True
                 )
         return self.embeddings[pair]
 
@@ -110,12 +110,12 @@ class Plan:
         analysis = import_module(module).ANALYSIS
         options = analysis.options.parse(figure.options, f"{self.name}: figures.{figure.name}.options")
         data, seed = self.sources[dataset].job, self.study.seed
-        needs = {name: jobs.made([need], data, seed) for name, need in analysis.needs(options).items()}
+        needs = {name: builders.made([need], data, seed) for name, need in analysis.needs(options).items()}
         shown = self._select(figure.methods) if figure.methods else []
-        inputs = jobs.with_data(data, needs)
+        inputs = builders.with_data(data, needs)
         inputs |= {f"embedding:{each.label}": self._embedding(each, dataset) for each in shown}
         spec = {"module": module, "options": options.model_dump(mode="json"), "seed": seed}
-        spec["methods"] = [contender.label for contender in shown]
+        spec["methods"] = [compared.label for compared in shown]
         title = f"{figure.analysis} on {data.title}"
         memory = 1e9 + 4000 * data.size.nodes
         work = 30 + data.size.nodes / 100
@@ -123,20 +123,20 @@ class Plan:
             "analyse", "analyse", title, spec, inputs, [module], data.size, memory, work, alone=analysis.timed
         )
 
-    def _select(self, names: list[str] | None) -> list[Contender]:
+    def _select(self, names: list[str] | None) -> list[ComparedMethod]:
         if names is None:
-            return self.contenders
-        return [each for name in names for each in self.contenders if name in (each.family, each.label)]
+            return self.compared
+        return [each for name in names for each in self.compared if name in (each.family, each.label)]
 
-    def _applies(self, contender: Contender, dataset: str) -> bool:
+    def _applies(self, compared: ComparedMethod, dataset: str) -> bool:
         """A method that needs text or features sits out on the data sets that have none."""
-        if self.sources[dataset].job.size.nodes > (contender.entry.most_nodes or math.inf):
+        if self.sources[dataset].job.size.nodes > (compared.entry.most_nodes or math.inf):
             return False
-        required = set(contender.method.requires if contender.method else ())
-        required |= {"text"} if contender.name == "tfidf" else set()
+        required = set(compared.method.requires if compared.method else ())
+        required |= {"text"} if compared.name == "tfidf" else set()
         if required and not any(required & source.has for source in self.sources.values()):
             kinds = sorted(required)
-            raise InputError(f"{contender.where}: it needs node {' or '.join(kinds)}; give {kinds[0]}=FILE.")
+            raise InputError(f"{compared.where}: it needs node {' or '.join(kinds)}; give {kinds[0]}=FILE.")
         return not required or bool(required & self.sources[dataset].has)
 
     def held_back(self, dataset: str, task: TaskEntry | None = None) -> str:
@@ -150,13 +150,13 @@ class Plan:
 
     def _check_names(self) -> None:
         study, tasks = self.study, self.study.tasks or []
-        methods = {name for each in self.contenders for name in (each.family, each.label)}
+        methods = {name for each in self.compared for name in (each.family, each.label)}
         tables = {(cell["paper"], cell["table"]) for cell in published_cells()} if study.is_paper else set()
         for table in [*study.published, *(reference for task in tasks for reference in task.published)]:
             self._require("paper", [table.paper], {paper for paper, _ in tables})
             self._require("table", [table.table], {name for paper, name in tables if paper == table.paper})
-        for contender in self.contenders:
-            self._require("data set", contender.entry.per_dataset, self.sources)
+        for compared in self.compared:
+            self._require("data set", compared.entry.per_dataset, self.sources)
         for task in tasks:
             self._require("data set", task.datasets or (), self.sources)
             self._require("method", [*(task.methods or ()), *task.without], methods)

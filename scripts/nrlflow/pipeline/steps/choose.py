@@ -2,11 +2,12 @@
 
 import json
 
-from nrlflow.steps.evaluate import scorer
-from nrlflow.steps.order import CHOICE, EMBEDDING, Order
+from nrlflow.pipeline.steps.evaluate import scorer
+from nrlflow.pipeline.steps.step import Step
+from nrlflow.result_files import CHOICE, EMBEDDING
 
 
-def run(order: Order) -> None:
+def run(order: Step) -> None:
     validate = scorer(order, "validate", order.inputs["data"])
     searched = order.spec["searched"]
     values = [float(validate(order.embedding(number))) for number in range(len(searched))]

@@ -4,10 +4,11 @@ import json
 
 from nrlflow.graph.audit import audit
 from nrlflow.graph.read import read_dataset
-from nrlflow.steps.order import AUDIT, DATA, Order
+from nrlflow.pipeline.steps.step import Step
+from nrlflow.result_files import AUDIT, DATA
 
 
-def run(order: Order) -> None:
+def run(order: Step) -> None:
     spec = order.spec
     data = read_dataset(**spec["files"], **spec["options"]).simplified(**spec["view"])
     data.save(order.output / DATA)

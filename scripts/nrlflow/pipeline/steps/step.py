@@ -8,22 +8,11 @@ from typing import Any
 from nrlflow.embedding import Embedding
 from nrlflow.graph.dataset import Dataset
 from nrlflow.recipe import Need, Stage
-
-CACHE = "results/cache"
-HUGE = "huge_walks"  # the rule whose results are deleted once they have been used
-RECORD = "job.json"
-DATA = "data.npz"
-AUDIT = "audit.json"
-PAIRS = "pairs.npz"
-EMBEDDING = "embedding.npz"
-INTERMEDIATE = "intermediate"
-CHOICE = "choice.json"
-SCORES = "scores.csv"
-MEASURED = "measured.json"
+from nrlflow.result_files import DATA, EMBEDDING, INTERMEDIATE
 
 
 @dataclass(frozen=True)
-class Order:
+class Step:
     """`inputs` are the folders of earlier jobs; the step fills the folder `output`."""
 
     spec: Mapping[str, Any]

@@ -8,13 +8,14 @@ from typing import Any
 from nrlflow.evaluate.score import Score
 from nrlflow.evaluate.tasks import LINK_TASKS, find_task
 from nrlflow.graph.dataset import Dataset
+from nrlflow.pipeline.steps.step import Step
 from nrlflow.progress import Progress
+from nrlflow.result_files import DATA, PAIRS, SCORES
 from nrlflow.split.edges import EdgeSplit
-from nrlflow.steps.order import DATA, PAIRS, SCORES, Order
 from nrlflow.train.registry import find_method
 
 
-def run(order: Order) -> None:
+def run(order: Step) -> None:
     splits = {name.removeprefix("split:"): path for name, path in order.inputs.items() if "split:" in name}
     progress = Progress("splits", len(splits))
     with (order.output / SCORES).open("w", newline="") as file:
@@ -25,7 +26,7 @@ def run(order: Order) -> None:
             progress.advance()
 
 
-def scorer(order: Order, function: str, folder: Path) -> Callable[[Any], Any]:
+def scorer(order: Step, function: str, folder: Path) -> Callable[[Any], Any]:
     """The task's `score` or `validate` on the data set or split in `folder`, waiting for its subject."""
     spec = order.spec
     task = find_task(spec["task"])

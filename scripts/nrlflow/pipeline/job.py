@@ -7,13 +7,13 @@ from typing import Any
 
 from nrlflow.fingerprint import code_hash, digest
 from nrlflow.graph.dataset import Size
-from nrlflow.steps.order import CACHE
-from nrlflow.study.resources import Resources
+from nrlflow.pipeline.resources import Resources
+from nrlflow.pipeline.store import CACHE
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """The rule `rule` runs `nrlflow.steps.<step>` on `spec` and `inputs`, and gets the folder `path`.
+    """The rule `rule` runs `nrlflow.pipeline.steps.<step>` on `spec` and `inputs`, and gets the folder `path`.
 
     `code` names the modules that the step imports by name, which its own hash does not cover.
     `memory` and `work` are as in a `Recipe`. Jobs of one `family` may fail together.
@@ -37,7 +37,7 @@ class Job:
     def key(self) -> str:
         if self.content:
             return digest(self.content)
-        code = [code_hash(module) for module in (f"nrlflow.steps.{self.step}", *self.code)]
+        code = [code_hash(module) for module in (f"nrlflow.pipeline.steps.{self.step}", *self.code)]
         return digest(self.spec, {name: job.key for name, job in self.inputs.items()}, code)
 
     @property

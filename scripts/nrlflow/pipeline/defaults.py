@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from typing import Any
 
-from nrlflow.study.schema import MethodEntry, Study, TaskEntry
-from nrlflow.study.sources import Source
+from nrlflow.pipeline.sources import Source
+from nrlflow.study import MethodEntry, Study, TaskEntry
 
 CONTROLS = ("random", "degree", "wvrn", "adamic_adar", "common_neighbours", "preferential_attachment")
-FEWEST_LABELLED = 20
-FEWEST_EDGES = 20
+MIN_LABELLED = 20
+MIN_EDGES = 20
 DENSEST = 0.9  # beyond this share of all pairs, too few non-edges are left to rank against
 SMALL, LARGE = 5_000, 200_000
 
@@ -57,7 +57,7 @@ def _tasks(sources: dict[str, Source], methods: dict[str, MethodEntry]) -> list[
 
 def _can_classify(source: Source) -> bool:
     counts = source.audit
-    enough = counts.get("labelled nodes", FEWEST_LABELLED) >= FEWEST_LABELLED and counts.get("labels") != 1
+    enough = counts.get("labelled nodes", MIN_LABELLED) >= MIN_LABELLED and counts.get("labels") != 1
     return "labels" in source.has and enough
 
 
@@ -69,4 +69,4 @@ def _can_hold_out(source: Source) -> bool:
         else nodes * (nodes - 1)
     )
     loops = counts.get("loops", 0)
-    return counts.get("edges", arcs) - loops >= FEWEST_EDGES and arcs - loops <= DENSEST * pairs
+    return counts.get("edges", arcs) - loops >= MIN_EDGES and arcs - loops <= DENSEST * pairs

@@ -5,8 +5,8 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from nrlflow.download.fetch import RemoteFile
 from nrlflow.home import STUDIES, read_yaml
+from nrlflow.pipeline.download.fetch import RemoteFile
 from nrlflow.settings import Settings
 
 Layout = Literal[

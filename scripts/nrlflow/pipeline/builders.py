@@ -8,18 +8,18 @@ from nrlflow.errors import InputError
 from nrlflow.evaluate.control_vectors import RANDOM_DIM
 from nrlflow.evaluate.tasks import LINK_TASKS, find_task
 from nrlflow.graph.dataset import Size
+from nrlflow.pipeline.compared import ComparedMethod
+from nrlflow.pipeline.job import Job
+from nrlflow.pipeline.store import HUGE
 from nrlflow.recipe import Method, Need, Stage
 from nrlflow.settings import Settings
-from nrlflow.steps.order import HUGE
-from nrlflow.study.contenders import Contender
-from nrlflow.study.job import Job
-from nrlflow.study.schema import TaskEntry
+from nrlflow.study import TaskEntry
 from nrlflow.train.registry import name_of
 
 # Scoring holds a few copies of the vectors, in float32.
 SCORING_BYTES_PER_NUMBER = 20
 CONTROL_COLUMNS = 12  # vectors of this width take as much memory as a control
-MOST_KEPT_STEPS = 250_000_000  # of walks: a gigabyte
+MAX_KEPT_STEPS = 250_000_000  # of walks: a gigabyte
 
 
 @dataclass(frozen=True)
@@ -36,25 +36,25 @@ class Task:
         splits = self.protocol.splits()
         return splits[len(splits) // 2]
 
-    def job(self, rule: str, title: str, data: Job, contender: Contender, seed: int, **parts: Any) -> Job:
-        """A job that scores `contender`, with `parts` as its inputs and the rest of its spec."""
+    def job(self, rule: str, title: str, data: Job, compared: ComparedMethod, seed: int, **parts: Any) -> Job:
+        """A job that scores `compared`, with `parts` as its inputs and the rest of its spec."""
         inputs = {"data": data, **parts.pop("inputs")}
-        method = contender.method
+        method = compared.method
         own_scorer = method and (method.chooses or (self.on_links and method.score_pairs))
         spec = {
             "task": self.entry.task,
             "protocol": self.protocol.model_dump(mode="json"),
-            "control": None if contender.method else contender.name,
-            "scorer": contender.name if own_scorer else None,
+            "control": None if compared.method else compared.name,
+            "scorer": compared.name if own_scorer else None,
             "seed": seed,
             **parts,
         }
         numbers = data.size.nodes * (
-            contender.columns() if method else RANDOM_DIM if contender.name == "random" else CONTROL_COLUMNS
+            compared.columns() if method else RANDOM_DIM if compared.name == "random" else CONTROL_COLUMNS
         )
         code = [find_task(self.entry.task).__name__, *([method.module] if method and own_scorer else [])]
         cost = SCORING_BYTES_PER_NUMBER * numbers, self._work(numbers, data.size)
-        family = contender.name if method else "controls"
+        family = compared.name if method else "controls"
         return Job(rule, rule, f"{title} on {data.title}", spec, inputs, code, data.size, *cost, family)
 
     def _work(self, numbers: int, size: Size) -> float:
@@ -78,7 +78,7 @@ def made(needs: Sequence[Need], data: Job, seed: int, choice: Job | None = None)
     inputs = {name: made([wanted[name] for wanted in earlier], data, seed, choice) for name in earlier[0]}
     if isinstance(recipe, Stage):
         rule, name = str(recipe.rule), recipe.module
-        if rule == "walks" and data.size.nodes * params.walks * params.length > MOST_KEPT_STEPS:  # type: ignore[attr-defined]
+        if rule == "walks" and data.size.nodes * params.walks * params.length > MAX_KEPT_STEPS:  # type: ignore[attr-defined]
             rule = HUGE
     else:
         rule, name = "train", name_of(needs[0])
@@ -91,7 +91,7 @@ def made(needs: Sequence[Need], data: Job, seed: int, choice: Job | None = None)
     memory = max(recipe.memory(data.size, need.params) for need in needs)
     work = max(recipe.work_for(data.size, need.params) for need in needs)
     inputs = with_data(data, inputs, choice)
-    return Job(rule, "make", title, spec, inputs, [recipe.module], data.size, memory, work, name)
+    return Job(rule, "train", title, spec, inputs, [recipe.module], data.size, memory, work, name)
 
 
 def with_data(data: Job, needs: Mapping[str, Job], choice: Job | None = None) -> dict[str, Job]:
@@ -100,42 +100,42 @@ def with_data(data: Job, needs: Mapping[str, Job], choice: Job | None = None) ->
 
 
 def embedding(
-    contender: Contender, dataset: str, data: Job, seed: int, task: Task | None, scored: bool = False
+    compared: ComparedMethod, dataset: str, data: Job, seed: int, task: Task | None, scored: bool = False
 ) -> Job:
     """Vectors for the whole graph. A search is settled on the validation data of `task`."""
-    needs = _candidates(contender, dataset, data, scored)
+    needs = _candidates(compared, dataset, data, scored)
     if len(needs) == 1:
         return made(needs, data, seed)
     if task is None:
-        raise InputError(f"{contender.where}.search: no task on {dataset} can choose among the values.")
+        raise InputError(f"{compared.where}.search: no task on {dataset} can choose among the values.")
     if not task.on_links:
         if not task.protocol.reserve:
-            raise InputError(f"{contender.where}.search: give the task validation nodes, as in reserve: 0.1.")
-        return _choice(contender, needs, data, seed, task)
-    return made(needs, data, seed, _link_choice(contender, needs, data, seed, task, task.middle_split))
+            raise InputError(f"{compared.where}.search: give the task validation nodes, as in reserve: 0.1.")
+        return _choice(compared, needs, data, seed, task)
+    return made(needs, data, seed, _link_choice(compared, needs, data, seed, task, task.middle_split))
 
 
-def scores(contender: Contender, dataset: str, data: Job, seed: int, task: Task) -> Job:
+def scores(compared: ComparedMethod, dataset: str, data: Job, seed: int, task: Task) -> Job:
     inputs: dict[str, Job] = {}
     if task.on_links:
         for number, params in enumerate(task.protocol.splits()):
             inputs[f"split:{number}"] = split = _split(data, params, seed)
-            if contender.method:
-                needs = _candidates(contender, dataset, data, scored=True)
+            if compared.method:
+                needs = _candidates(compared, dataset, data, scored=True)
                 searched = task.middle_split if task.entry.search_once else params
-                choice = _link_choice(contender, needs, data, seed, task, searched) if needs[1:] else None
+                choice = _link_choice(compared, needs, data, seed, task, searched) if needs[1:] else None
                 inputs[f"embedding:{number}"] = made(needs, split, seed, choice)
-    elif contender.method:
-        inputs["embedding:0"] = embedding(contender, dataset, data, seed, task, scored=True)
-    title = f"{task.entry.task} by {contender.name}"
-    return task.job("evaluate", title, data, contender, seed, inputs=inputs)
+    elif compared.method:
+        inputs["embedding:0"] = embedding(compared, dataset, data, seed, task, scored=True)
+    title = f"{task.entry.task} by {compared.name}"
+    return task.job("evaluate", title, data, compared, seed, inputs=inputs)
 
 
-def _candidates(contender: Contender, dataset: str, data: Job, scored: bool) -> list[Need]:
-    method = contender.method
+def _candidates(compared: ComparedMethod, dataset: str, data: Job, scored: bool) -> list[Need]:
+    method = compared.method
     assert isinstance(method, Method)
     recipe = method.chooses.candidates if scored and method.chooses else method
-    return [Need(recipe, method.sized(params, data.size)) for params in contender.candidates(dataset)]
+    return [Need(recipe, method.sized(params, data.size)) for params in compared.candidates(dataset)]
 
 
 def _split(data: Job, params: Settings, seed: int) -> Job:
@@ -146,14 +146,14 @@ def _split(data: Job, params: Settings, seed: int) -> Job:
 
 
 def _link_choice(
-    contender: Contender, needs: list[Need], data: Job, seed: int, task: Task, split: Any
+    compared: ComparedMethod, needs: list[Need], data: Job, seed: int, task: Task, split: Any
 ) -> Job:
     """Candidates are compared on edges held out of the split's training graph."""
-    return _choice(contender, needs, _split(_split(data, split, seed), split.inner(), seed), seed, task)
+    return _choice(compared, needs, _split(_split(data, split, seed), split.inner(), seed), seed, task)
 
 
-def _choice(contender: Contender, needs: list[Need], data: Job, seed: int, task: Task) -> Job:
+def _choice(compared: ComparedMethod, needs: list[Need], data: Job, seed: int, task: Task) -> Job:
     inputs = {f"embedding:{number}": made([need], data, seed) for number, need in enumerate(needs)}
-    searched = [need.params.model_dump(mode="json", include=set(contender.entry.search)) for need in needs]
-    title = f"choose settings of {contender.name}"
-    return task.job("choose", title, data, contender, seed, inputs=inputs, searched=searched)
+    searched = [need.params.model_dump(mode="json", include=set(compared.entry.search)) for need in needs]
+    title = f"choose settings of {compared.name}"
+    return task.job("choose", title, data, compared, seed, inputs=inputs, searched=searched)

@@ -6,15 +6,15 @@ from typing import Any
 
 from pydantic import Field, NonNegativeInt
 
-from nrlflow.download.registry import Registered, registry
 from nrlflow.errors import InputError, nearest
 from nrlflow.home import STUDIES, read_yaml
-from nrlflow.study.defaults import with_defaults
-from nrlflow.study.job import Job, with_upstream
-from nrlflow.study.plan import Plan
-from nrlflow.study.publication import Publication, find_failures
-from nrlflow.study.schema import FileName, Names, Study, View
-from nrlflow.study.sources import OwnFiles, Source, own_source, registered_source
+from nrlflow.pipeline.defaults import with_defaults
+from nrlflow.pipeline.download.registry import Registered, registry
+from nrlflow.pipeline.job import Job, with_upstream
+from nrlflow.pipeline.outputs import StudyOutputs, find_failures
+from nrlflow.pipeline.plan import Plan
+from nrlflow.pipeline.sources import OwnFiles, Source, own_source, registered_source
+from nrlflow.study import FileName, Names, Study, View
 
 JOBS_IN_A_GROUP = 40
 CUSTOM = "custom"
@@ -55,7 +55,7 @@ class Workflow:
         self.studies = list(dict.fromkeys([*self.config.studies, *shipped]))
         self.default_studies = list(self.config.studies) or ["demo"]
         self._plans: dict[str, Plan] = {}
-        self._publications: dict[str, Publication] = {}
+        self._publications: dict[str, StudyOutputs] = {}
         self._jobs: dict[str, Job] = {}
 
     def plan(self, name: str) -> Plan:
@@ -67,9 +67,9 @@ class Workflow:
             self._jobs |= {job.key: job for job in with_upstream(plan.targets())}
         return self._plans[name]
 
-    def publication(self, name: str) -> Publication:
+    def publication(self, name: str) -> StudyOutputs:
         if name not in self._publications:
-            self._publications[name] = Publication(self.plan(name))
+            self._publications[name] = StudyOutputs(self.plan(name))
         return self._publications[name]
 
     def group_sizes(self) -> dict[str, int]:
@@ -79,7 +79,7 @@ class Workflow:
     def salvage(self) -> None:
         """After a failure, publish what did finish."""
         for plan in self._plans.values():
-            Publication(plan, find_failures(plan)).write_incomplete()
+            StudyOutputs(plan, find_failures(plan)).write_incomplete()
 
     def job(self, key: str) -> Job:
         # A job on a cluster node knows its own path but not the study that asked for it.

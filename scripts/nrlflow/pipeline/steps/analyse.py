@@ -2,11 +2,12 @@
 
 from importlib import import_module
 
+from nrlflow.pipeline.steps.step import Step
 from nrlflow.recipe import Inputs
-from nrlflow.steps.order import MEASURED, Order
+from nrlflow.result_files import MEASURED
 
 
-def run(order: Order) -> None:
+def run(order: Step) -> None:
     analysis = import_module(order.spec["module"]).ANALYSIS
     options = analysis.options.model_validate(order.spec["options"])
     inputs = Inputs(order.data(), order.spec["seed"], order.made(analysis.needs(options)))

@@ -8,14 +8,14 @@ from nrlflow.errors import InputError, nearest
 from nrlflow.evaluate.tasks import control_names
 from nrlflow.recipe import Method
 from nrlflow.settings import Settings
-from nrlflow.study.schema import MethodEntry
+from nrlflow.study import MethodEntry
 from nrlflow.train.registry import NEU, OWN, find_method, method_names
 
 CHOOSERS_PARTS = 10
 
 
 @dataclass(frozen=True)
-class Contender:
+class ComparedMethod:
     """One row of the tables. `family` is its entry in the study, which a sweep turns into several."""
 
     label: str
@@ -45,7 +45,7 @@ class Contender:
         )
 
 
-def contenders(entries: dict[str, MethodEntry], where: str) -> list[Contender]:
+def compared_methods(entries: dict[str, MethodEntry], where: str) -> list[ComparedMethod]:
     found = []
     for family, entry in entries.items():
         brought = entry.settings.keys() & {"command", "function", "vectors"}
@@ -58,7 +58,7 @@ def contenders(entries: dict[str, MethodEntry], where: str) -> list[Contender]:
         for swept in _grid(entry.sweep):
             values = ", ".join(f"{key}={value}" for key, value in swept.items())
             label = f"{family} ({values})" if swept else family
-            found.append(Contender(label, family, name, method, entry, swept, place))
+            found.append(ComparedMethod(label, family, name, method, entry, swept, place))
     return found
 
 

@@ -1,1 +1,0 @@
-"""Study files and the jobs that they ask for."""
