@@ -14,11 +14,11 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, PositiveInt, model_validator
 
-from nrlflow.answers.export import read_vectors
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError
 from nrlflow.files import checksum_of
 from nrlflow.graph.graph import Graph
+from nrlflow.graph.vectors import read_vectors
 from nrlflow.recipe import Inputs, Method
 from nrlflow.settings import Settings
 from nrlflow.threads import thread_count
