@@ -1,13 +1,19 @@
 """Vectors with the ids of their nodes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from nrlflow.errors import InputError
 from nrlflow.files import load_arrays, save_arrays
+from nrlflow.graph.lookup import find_rows, is_one_id, matching_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 PARTS = "parts"  # in `state`: for each column, the name of the embedding that it came from
 
@@ -31,6 +37,28 @@ class Embedding:
             raise InputError(
                 f"{len(self.ids)} ids need a matrix of as many rows, not one of shape {self.vectors.shape}."
             )
+
+    @cached_property
+    def _row_of(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.ids.tolist())}
+
+    def __getitem__(self, nodes: Any) -> np.ndarray:
+        """The vector of an id, or a matrix for a list of ids. `embedding[7]` finds the id `"7"`."""
+        rows = find_rows(self._row_of, nodes)
+        return self.vectors[rows[0] if is_one_id(nodes) else rows]
+
+    def __contains__(self, node: Any) -> bool:
+        return bool(matching_rows(self._row_of, node))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._row_of)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The vectors as a DataFrame with the ids as its index and the columns `d1`, `d2` and so on."""
+        import pandas as pd
+
+        columns = [f"d{column + 1}" for column in range(self.vectors.shape[1])]
+        return pd.DataFrame(self.vectors, pd.Index(self.ids.tolist(), name="id"), columns)
 
     def save(self, path: str | Path) -> None:
         """Write an npz file with `ids`, `vectors` and the entries of `state`."""
