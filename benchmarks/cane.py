@@ -7,7 +7,7 @@ from nrlflow.progress import Progress
 from nrlflow.text.tokens import tokenize
 from nrlflow.train.methods import cane
 from nrlflow.train.textual.model import Model, Terms
-from nrlflow.train.textual.training import Plan, Trainer
+from nrlflow.train.textual.training import Trainer, TrainingConfig
 from nrlflow.train.textual.vocabulary import encode, shared_words
 
 PADDED, BATCH = 300, 64
@@ -64,7 +64,7 @@ def epoch():
     data = load_dataset("cane_cora")
     corpus, edges = tokenize(data.text), data.graph.edges()[0]
     texts = encode(corpus, shared_words(corpus), PADDED)
-    model = Model(cane.first_weights(corpus, texts, edges, cane.Params(), 0), texts)
+    model = Model(cane.initial_weights(corpus, texts, edges, cane.Params(), 0), texts)
     peer = PaddedModel(model)
 
     # This also warms both up.
@@ -75,9 +75,12 @@ def epoch():
         gap = max(gap, abs(peer.weights[name].grad.numpy()[rows] - values).max() / abs(values).max())
 
     def seconds(batch, repeats, step=None):
-        trainer, turns = Trainer(model, data.graph, Plan(TERMS, 1, 0.01, batch, 1, 0)), np.arange(len(edges))
+        trainer, edge_rows = (
+            Trainer(model, data.graph, TrainingConfig(TERMS, 1, 0.01, batch, 1, 0)),
+            np.arange(len(edges)),
+        )
         trainer.step = step or trainer.step
-        return timed(lambda: trainer.epoch(turns, 0, Progress("epoch", len(turns))), repeats)[0]
+        return timed(lambda: trainer.epoch(edge_rows, 0, Progress("epoch", len(edge_rows))), repeats)[0]
 
     theirs = seconds(BATCH, 1, peer.step)
     remark = f"Their gradients differ by at most {gap:.0e} of the largest entry."

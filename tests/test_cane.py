@@ -73,8 +73,8 @@ def paper_loss(weights, texts, groups, shares):
 @pytest.mark.parametrize("structure", [True, False])
 @pytest.mark.parametrize("attention", [True, False])
 def test_every_gradient_matches_finite_differences(attention, structure, window, monkeypatch):
-    monkeypatch.setattr(encoders, "WORDS_A_PIECE", 4)  # so that some pieces hold no word of a source
-    monkeypatch.setattr(encoders, "GROUPS_A_PIECE", 2)
+    monkeypatch.setattr(encoders, "WORDS_PER_TASK", 4)  # so that some pieces hold no word of a source
+    monkeypatch.setattr(encoders, "GROUPS_PER_TASK", 2)
     model = made_up_model(attention, structure, window, words=14)
     groups = np.array([[1, 3, 0, 4], [0, 0, 2, 3], [1, 2, 3, 3]])
     shares = np.array([[1, -1, -1], [2, -2, 0], [0.5, -0.5, -0.5]], np.float32)
@@ -145,9 +145,11 @@ def trained(papers):
     return embed(cane.METHOD, papers, SMALL)
 
 
-def trainer_for(graph, **plan):
-    plan = {"negatives": 1, "rate": 0.01, "batch": 10**6, "epochs": None, "seed": 0} | plan
-    return training.Trainer(made_up_model(lengths=[2] * graph.n_nodes), graph, training.Plan(TERMS, **plan))
+def trainer_for(graph, **config):
+    config = {"negatives": 1, "rate": 0.01, "batch": 10**6, "epochs": None, "seed": 0} | config
+    return training.Trainer(
+        made_up_model(lengths=[2] * graph.n_nodes), graph, training.TrainingConfig(TERMS, **config)
+    )
 
 
 def test_noise_follows_out_degree_and_edges_carry_their_weights():
@@ -165,10 +167,10 @@ def test_noise_follows_out_degree_and_edges_carry_their_weights():
 
 def test_training_stops_after_the_peak_and_then_every_edge_has_had_equal_turns(papers):
     mutual = papers.graph.with_matrix(papers.graph.adjacency, directed=True)
-    trainer, merits, epochs = trainer_for(mutual), iter([0.6, 0.8, 0.7, 0.8, 0.9]), []
-    trainer.validate = lambda held: next(merits)
+    trainer, aucs, epochs = trainer_for(mutual), iter([0.6, 0.8, 0.7, 0.8, 0.9]), []
+    trainer.validate = lambda held: next(aucs)
     epoch = trainer.epoch
-    trainer.epoch = lambda turns, *rest: (epochs.append(turns), epoch(turns, *rest))
+    trainer.epoch = lambda edge_rows, *rest: (epochs.append(edge_rows), epoch(edge_rows, *rest))
     trainer.train(None)
     assert len(epochs) == 5
     assert trainer.state["steps"] == 3  # the two epochs after the peak are undone
@@ -180,7 +182,7 @@ def test_training_stops_after_the_peak_and_then_every_edge_has_had_equal_turns(p
 
 @pytest.mark.parametrize("attention", [True, False])
 def test_the_same_bytes_on_one_and_two_threads(papers, attention, monkeypatch):
-    monkeypatch.setattr(encoders, "WORDS_A_PIECE", 64)
+    monkeypatch.setattr(encoders, "WORDS_PER_TASK", 64)
     results = []
     for threads in (1, 2):
         with use_threads(threads):
@@ -195,11 +197,11 @@ def test_a_killed_run_resumes_to_the_same_bytes(papers, epochs, tmp_path, monkey
     whole = cane.fit(replace(inputs, checkpoint=None), params)
     epoch, numbers = training.Trainer.epoch, []
 
-    def interrupted(self, turns, number, progress):
+    def interrupted(self, edge_rows, number, progress):
         numbers.append(number)
         if len(numbers) == 3:
             raise KeyboardInterrupt
-        epoch(self, turns, number, progress)
+        epoch(self, edge_rows, number, progress)
 
     monkeypatch.setattr(training, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     monkeypatch.setattr(training.Trainer, "epoch", interrupted)

@@ -16,8 +16,8 @@ from nrlflow.train.engine import rounds
 from nrlflow.train.engine.edges import SAMPLES, prepare_arcs, sample_arcs
 from nrlflow.train.engine.losses import noise_table
 from nrlflow.train.engine.rounds import Engine, Schedule
-from nrlflow.train.engine.tree import ROOT, fork_shares, grow_tree, huffman_tree
-from nrlflow.train.engine.windows import Objective, blocks_per_walk, stretches_per_block, window_worker
+from nrlflow.train.engine.tree import ROOT, grow_tree, huffman_tree, inner_node_shares
+from nrlflow.train.engine.windows import Objective, blocks_per_walk, segments_per_block, window_worker
 
 N, DIM = 6, 20
 COUNTS = np.array([9, 1, 4, 2, 6, 3])
@@ -29,7 +29,7 @@ WEIGHTS = np.random.default_rng(0).integers(0, 9, (N, N)) ** 2 * (np.arange(N) <
 def summed_gradient(monkeypatch):
     def measure(table, work, blocks, *arguments):
         monkeypatch.setattr(rounds, "ROWS_PER_BLOCK", 1e-9)
-        monkeypatch.setattr(rounds, "MOST_BLOCKS", 100)
+        monkeypatch.setattr(rounds, "MAX_BLOCKS_PER_ROUND", 100)
         monkeypatch.setattr(rounds, "LONGEST_GRADIENT", np.inf)
         engine = Engine(np.full(len(table), 1e-9), DIM, Schedule("test", 10**12, 1, 0), 1000)
         total = np.zeros(table.shape)
@@ -76,7 +76,7 @@ def test_walk_objectives_follow_the_formula(summed_gradient, cbow, negatives, le
         if negatives:
             terms = [(N + node, 1), *((N + z, -negatives * NOISE[z]) for z in range(N))]
         else:
-            terms = [(N + fork, 1 - 2 * side) for fork, side in path_of(links, N, node)]
+            terms = [(N + inner_node, 1 - 2 * side) for inner_node, side in path_of(links, N, node)]
         for reach in range(1, window + 1):
             around = np.eye(2 * N)[[*path[max(centre - reach, 0) : centre], *path[centre + 1 :][:reach]]]
             for row, weight in terms:
@@ -85,7 +85,7 @@ def test_walk_objectives_follow_the_formula(summed_gradient, cbow, negatives, le
                 else:
                     for shares in around:
                         ascend(exact, table, shares, row, weight / window)
-    walks = 100 * stretches_per_block(length, cbow, negatives) // blocks_per_walk(length)
+    walks = 100 * segments_per_block(length, cbow, negatives) // blocks_per_walk(length)
     paths = np.full((walks, length), -1, dtype=np.int32)
     paths[:, :reached] = path
     objective = Objective(N, window, negatives, noise_table(COUNTS), links)
@@ -114,7 +114,7 @@ def test_edges_are_drawn_in_proportion_to_their_weights(summed_gradient):
     assert (np.abs(counts - expected) <= 5 * np.sqrt(expected)).all()
 
 
-@given(st.lists(st.integers(0, 1000), min_size=1, max_size=30), st.integers(0, 70))
+@given(st.ints(st.integers(0, 1000), min_size=1, max_size=30), st.integers(0, 70))
 def test_trees_are_optimal_and_stay_complete_as_they_grow(counts, extra):
     n, heap, cost = len(counts), sorted(counts), 0
     while len(heap) > 1:
@@ -122,7 +122,7 @@ def test_trees_are_optimal_and_stay_complete_as_they_grow(counts, extra):
         cost += joined
         heapq.heappush(heap, joined)
     links = huffman_tree(np.array(counts))
-    assert fork_shares(links, np.array(counts, dtype=float))[0].sum() == cost
+    assert inner_node_shares(links, np.array(counts, dtype=float))[0].sum() == cost
     grown = np.concatenate(grow_tree(links[:n], links[n:], extra, 0))
     assert sorted(grown) == [ROOT, *range(2 * (n + extra - 1))]
     for leaf in range(n):

@@ -94,7 +94,7 @@ def test_hard_laplacian_spectra(graph, caplog):
 
 
 def test_running_out_of_products_is_reported(monkeypatch, caplog):
-    monkeypatch.setattr(subspace, "MOST_PRODUCTS", 5)
+    monkeypatch.setattr(subspace, "MAX_PRODUCTS", 5)
     matrix = normalised(adjacency(nx.path_graph(600)))
     eigenpairs(lambda block: times(matrix, block), 600, 8)
     assert "approximate" in caplog.text

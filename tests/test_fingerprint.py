@@ -4,6 +4,7 @@ from nrlflow import fingerprint
 from nrlflow.files import atomic
 
 SOURCES = {
+    "__init__": "def load():\n    from nrlflow import other\n",
     "top": "def f():\n    from nrlflow import used\n",
     "used": '"""Text."""\nX = 1\n',
     "other": "Y = 1\n",
@@ -28,6 +29,7 @@ def hash_with(tmp_path, monkeypatch, **edits):
         ({"used": '"""Text."""\nX = 2\n'}, True),
         ({"used": '"""Other text."""\n\n# A comment.\nX = (1)\n'}, False),
         ({"other": "Y = 2\n"}, False),
+        ({"__init__": "Z = 3\n"}, True),
     ],
 )
 def test_only_imported_code_changes_the_hash(tmp_path, monkeypatch, edits, changes):

@@ -29,7 +29,7 @@ def test_one_step_follows_the_finite_differences_of_the_objective(tmp_path, monk
     """One round of equal blocks, with a window of 1 and a single noise node, gives the mean gradient."""
     blocks = 2048
     monkeypatch.setattr(rounds, "ROWS_PER_BLOCK", Fraction(1, blocks))
-    monkeypatch.setattr(rounds, "MOST_BLOCKS", blocks)
+    monkeypatch.setattr(rounds, "MAX_BLOCKS_PER_ROUND", blocks)
     data, walk, noise, nodes = karate(), [0, 11, 0, 2, 32, 29, 26], 7, 34
     params = sns.Params(dim=dim, window=1, similar=3, tiers=2, c2=(0.3, 0.7), rate=1 / blocks)
     np.save(tmp_path / "walks.npy", np.array([walk] * blocks, np.int32))

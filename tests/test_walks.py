@@ -11,7 +11,7 @@ from nrlflow.threads import use_threads
 from nrlflow.walks import corpus
 from nrlflow.walks.alias import CERTAIN, alias_table
 from nrlflow.walks.corpus import WalkParams, Walks, write_walks
-from nrlflow.walks.rng import stream_family
+from nrlflow.walks.rng import stream_seed
 from nrlflow.walks.walker import END, Walker, walk
 
 # One-way and two-way arcs of unequal weights, a loop at 1, and the sink 5.
@@ -42,7 +42,7 @@ def assert_frequencies(counts, chances):
 @pytest.mark.parametrize(("p", "q"), [*itertools.product([0.25, 4], repeat=2), (1, 1), (1, 0.01), (50, 50)])
 def test_steps_have_the_exact_probabilities(kind, p, q):
     weights, n = GRAPHS[kind].adjacency.toarray().astype(float), len(WEIGHTS)
-    paths = walk(Walker.on(GRAPHS[kind], p, q), np.arange(60_000) % n, 8, stream_family(0, "test"), 0)
+    paths = walk(Walker.on(GRAPHS[kind], p, q), np.arange(60_000) % n, 8, stream_seed(0, "test"), 0)
     steps = np.stack([paths[:, :-2], paths[:, 1:-1], paths[:, 2:]]).reshape(3, -1)
     counts = np.bincount(np.ravel_multi_index(steps[:, steps[2] != END], (n, n, n)), minlength=n**3)
     for before, here in np.argwhere(weights):
@@ -58,7 +58,7 @@ def test_steps_have_the_exact_probabilities(kind, p, q):
 
 @pytest.mark.parametrize("p", [1, 2])
 def test_walks_end_at_sinks_and_nowhere_else(p):
-    paths = walk(Walker.on(GRAPHS["directed"], p, 1), np.arange(600) % 6, 30, stream_family(0, "test"), 0)
+    paths = walk(Walker.on(GRAPHS["directed"], p, 1), np.arange(600) % 6, 30, stream_seed(0, "test"), 0)
     assert np.array_equal(paths[:, 1:] == END, np.isin(paths[:, :-1], [5, END]))
 
 

@@ -4,16 +4,29 @@ BLAS sums in an order that depends on its thread count, so it is held to one thr
 spread instead over pieces whose borders do not depend on the number of threads.
 """
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
+from threadpoolctl import ThreadpoolController
+
+from nrlflow.progress import progress_bars
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _count = ContextVar("threads", default=1)
+_libraries: ContextVar[ThreadpoolController | None] = ContextVar("libraries", default=None)
+
+
+def available_cores() -> int:
+    """The cores that this process may use, given its CPU affinity and its cgroup's quota."""
+    from joblib import cpu_count
+
+    return int(cpu_count())
 
 
 def thread_count() -> int:
@@ -23,27 +36,75 @@ def thread_count() -> int:
 
 @contextmanager
 def use_threads(count: int | None) -> Iterator[None]:
-    """Run a block on `count` threads, or on all that this process may use."""
-    import numba
-    import scipy.linalg  # noqa: F401  (only a BLAS that is already loaded can be limited)
-    from threadpoolctl import threadpool_limits
+    """Run a block on `count` threads, or with None on all available cores.
 
-    available = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-    count = min(count or available, available)
-    before = numba.get_num_threads()
-    token = _count.set(count)
-    numba.set_num_threads(count)
+    Several Python threads may be inside such blocks at once. BLAS gets its thread count back when the
+    last of them leaves.
+    """
+    import scipy.linalg  # noqa: F401  (only a BLAS that is already loaded can be limited)
+
+    if count != 1:
+        count = min(count, available_cores()) if count else available_cores()
+    libraries = ThreadpoolController()
+    blas = libraries.select(user_api="blas")
+    tokens = _count.set(count), _libraries.set(libraries)
     try:
-        with threadpool_limits(1, user_api="blas"):
+        # OpenBLAS with pthreads has one limit for the process; MKL and OpenMP builds have one per thread.
+        with _process_limit.hold(blas), blas.limit(limits=1), progress_bars():
             yield
     finally:
-        numba.set_num_threads(before)
-        _count.reset(token)
+        _count.reset(tokens[0])
+        _libraries.reset(tokens[1])
 
 
 def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Apply a function that releases the GIL to each item, keeping their order."""
     if thread_count() == 1:
         return [function(item) for item in items]
-    with ThreadPoolExecutor(thread_count()) as pool:
+    with ThreadPoolExecutor(thread_count(), initializer=_limit_worker, initargs=(_libraries.get(),)) as pool:
         return list(pool.map(function, items))
+
+
+def _limit_worker(libraries: ThreadpoolController | None) -> None:
+    """A new thread does not inherit the limits of OpenMP and MKL."""
+    for library in libraries.lib_controllers if libraries else ():
+        library.set_num_threads(1)
+
+
+class _ProcessLimit:
+    """Holds BLAS to one thread from the first caller's entry to the last caller's exit.
+
+    threadpoolctl lets only the thread that set a limit lift it, so a thread of our own does both.
+    """
+
+    def __init__(self) -> None:
+        self.lock, self.callers = threading.Lock(), 0
+
+    @contextmanager
+    def hold(self, blas: ThreadpoolController) -> Iterator[None]:
+        with self.lock:
+            if not self.callers:
+                limited, self.released = threading.Event(), threading.Event()
+                self.owner = threading.Thread(target=self._own, args=(blas, limited), daemon=True)
+                self.owner.start()
+                limited.wait()
+            self.callers += 1
+        try:
+            yield
+        finally:
+            with self.lock:
+                self.callers -= 1
+                if not self.callers:
+                    self.released.set()
+                    self.owner.join()
+
+    def _own(self, blas: ThreadpoolController, limited: threading.Event) -> None:
+        try:
+            with blas.limit(limits=1):
+                limited.set()
+                self.released.wait()
+        finally:
+            limited.set()
+
+
+_process_limit = _ProcessLimit()

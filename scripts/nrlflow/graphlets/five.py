@@ -3,7 +3,7 @@
 import numpy as np
 
 from nrlflow.graphlets.bits import lowest_one, ones
-from nrlflow.graphlets.links import Links
+from nrlflow.graphlets.common_neighbours import CommonNeighbours
 from nrlflow.graphlets.ranked import Ranked, sweep
 from nrlflow.jit import kernel
 
@@ -27,22 +27,22 @@ def measures(graph: Ranked, triangles: np.ndarray, small: dict[int, np.ndarray])
     """`small` has the measures of orbits 0 to 14."""
     nodes, arcs = len(graph.upper), len(graph.head)
     pair_steps, clique_steps, cycle_steps = steps(graph, triangles)
-    links = Links.of(graph, triangles)
-    given = *graph, *links, triangles
+    neighbours = CommonNeighbours.of(graph, triangles)
+    given = graph, neighbours, triangles
     by_pairs, cycles = sweep("pairs", pair_steps, _pairs, given, [(nodes, len(PAIR_ORBITS)), arcs])
     by_cliques, cliques = sweep(
         "5-cliques", clique_steps, _cliques, given, [(nodes, len(CLIQUE_ORBITS)), arcs]
     )
-    (closed_walks,) = sweep("5-cycles", cycle_steps, _closed_walks, graph, [nodes])
+    (closed_walks,) = sweep("5-cycles", cycle_steps, _closed_walks, [graph], [nodes])
     # The 4-cycles and 4-cliques on each edge were each found twice, on either of its arcs.
     cycles, cliques = ((found + found[graph.reverse]) // 2 for found in (cycles, cliques))
 
     def beside(values: np.ndarray) -> np.ndarray:
         """For x→y, the sum over its triangles xyz of the values of x→z."""
-        return links.total(graph, values)
+        return neighbours.total(graph, values)
 
     def across(values: np.ndarray) -> np.ndarray:
-        """Likewise of y→z."""
+        """For x→y, the sum over its triangles xyz of the values of y→z."""
         return beside(values)[graph.reverse]
 
     far_degree = small[0][graph.head]
@@ -77,22 +77,19 @@ def measures(graph: Ranked, triangles: np.ndarray, small: dict[int, np.ndarray])
 def _pairs(
     first: int,
     stride: int,
-    start: np.ndarray,
-    upper: np.ndarray,
-    head: np.ndarray,
-    reverse: np.ndarray,
-    offset: np.ndarray,
-    place: np.ndarray,
+    graph: Ranked,
+    neighbours: CommonNeighbours,
     triangles: np.ndarray,
     totals: np.ndarray,
     cycles: np.ndarray,
 ) -> None:
     """Patterns that a pair z < y cuts apart, from its paths y-x-z. Columns are as in `PAIR_ORBITS`."""
+    (start, upper, head, reverse), (offset, place) = graph, neighbours
     nodes = len(upper)
     paths = np.zeros(nodes, np.int32)  # the common neighbours of y and z
     chords = np.zeros(nodes, np.int64)  # twice the edges among them
-    roofs = np.zeros(nodes, np.int64)
-    wheels = np.zeros(nodes, np.int64)
+    roofs = np.zeros(nodes, np.int64)  # houses: a 4-cycle through y and z, with a triangle on an edge at y
+    wheels = np.zeros(nodes, np.int64)  # twice the wheels that have y and z opposite on their rim
     shared = np.zeros(nodes, np.int32)  # the common neighbours of y, x and z, by the place of z at x
     reached = np.zeros(nodes + 1, np.uint32)
     for y in range(first, nodes, stride):
@@ -110,8 +107,8 @@ def _pairs(
             x, xy = head[yx], reverse[yx]
             base = start[x]
             below = xy - base
-            for link in range(offset[xy], offset[xy + 1]):
-                xw = base + place[link]
+            for entry in range(offset[xy], offset[xy + 1]):
+                xw = base + place[entry]
                 for onward in range(offset[xw], offset[xw + 1]):
                     if place[onward] >= below:
                         break
@@ -162,12 +159,8 @@ def _pairs(
 def _cliques(
     first: int,
     stride: int,
-    start: np.ndarray,
-    upper: np.ndarray,
-    head: np.ndarray,
-    reverse: np.ndarray,
-    offset: np.ndarray,
-    place: np.ndarray,
+    graph: Ranked,
+    neighbours: CommonNeighbours,
     triangles: np.ndarray,
     totals: np.ndarray,
     cliques: np.ndarray,
@@ -177,6 +170,7 @@ def _cliques(
     A row of `bits` has the neighbours that x shares with one upper neighbour. Padding in front
     puts the upper neighbours of x at the start of a word, so 5-cliques need only the last words.
     """
+    (start, upper, head, reverse), (offset, place) = graph, neighbours
     for x in range(first, len(upper), stride):
         base, top = np.int64(start[x]), np.int64(upper[x])
         width = start[x + 1] - top
@@ -189,8 +183,8 @@ def _cliques(
         tips = np.zeros(64 * words, np.int64)
         fifths = np.zeros(width, np.int64)
         for a in range(width):
-            for link in range(offset[top + a], offset[top + a + 1]):
-                column = place[link] + pad
+            for entry in range(offset[top + a], offset[top + a + 1]):
+                column = place[entry] + pad
                 bits[a, column >> 6] |= 1 << (column & 63)
         for a in range(width):
             xy = top + a
@@ -240,16 +234,9 @@ def _cliques(
 
 
 @kernel()
-def _closed_walks(
-    first: int,
-    stride: int,
-    start: np.ndarray,
-    upper: np.ndarray,
-    head: np.ndarray,
-    reverse: np.ndarray,
-    totals: np.ndarray,
-) -> None:
+def _closed_walks(first: int, stride: int, graph: Ranked, totals: np.ndarray) -> None:
     """Closed walks of 5 steps from each node, found at their highest node x: x-a-y-z-b-x or x-a-x-b-c-x."""
+    start, upper, head, reverse = graph
     nodes = len(upper)
     paths = np.zeros(nodes, np.int64)  # walks x-a-y below x
     longer = np.zeros(nodes, np.int64)  # walks x-b-z-y below x

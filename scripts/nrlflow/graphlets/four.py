@@ -10,7 +10,7 @@ from nrlflow.jit import kernel
 def triangles_and_cycles(graph: Ranked) -> tuple[np.ndarray, np.ndarray]:
     """The triangles on each arc, and the 4-cycles at each node."""
     shapes = len(graph.head), len(graph.upper)
-    triangles, cycles = sweep("triangles", 3 * graph.low_wedges(), _triangles_and_cycles, graph, shapes)
+    triangles, cycles = sweep("triangles", 3 * graph.low_wedges(), _triangles_and_cycles, [graph], shapes)
     return triangles, cycles
 
 
@@ -36,14 +36,12 @@ def clique_steps(graph: Ranked, triangles: np.ndarray) -> float:
 def _triangles_and_cycles(
     first: int,
     stride: int,
-    start: np.ndarray,
-    upper: np.ndarray,
-    head: np.ndarray,
-    reverse: np.ndarray,
+    graph: Ranked,
     triangles: np.ndarray,
     cycles: np.ndarray,
 ) -> None:
     """A triangle count is made at the edge's higher end x, a 4-cycle x-y-z-y' at its highest node x."""
+    start, upper, head, reverse = graph
     nodes = len(upper)
     adjacent = np.zeros(nodes, np.uint8)
     paths = np.zeros(nodes, np.int32)

@@ -49,7 +49,7 @@ def _rings(adjacency: sparse.csr_array, centre: int, hops: int) -> list[np.ndarr
 
 
 def _offer_from_tree(
-    points: np.ndarray, askers: np.ndarray, candidates: np.ndarray, chosen: np.ndarray, squares: np.ndarray
+    points: np.ndarray, queries: np.ndarray, candidates: np.ndarray, chosen: np.ndarray, squares: np.ndarray
 ) -> None:
     from scipy.spatial import KDTree
 
@@ -59,8 +59,8 @@ def _offer_from_tree(
     order = np.argsort(kinds, kind="stable")
     copy = np.arange(len(order)) - np.searchsorted(kinds[order], kinds[order])
     candidates = candidates[order[copy < wanted]]
-    _, found = KDTree(points[candidates]).query(points[askers], range(1, wanted + 1), workers=thread_count())
-    _offer_all(askers, candidates[found], points, chosen, squares)
+    _, found = KDTree(points[candidates]).query(points[queries], range(1, wanted + 1), workers=thread_count())
+    _offer_all(queries, candidates[found], points, chosen, squares)
 
 
 @kernel(inline="always")
@@ -84,11 +84,11 @@ def _offer(node: int, other: int, points: np.ndarray, chosen: np.ndarray, square
 
 @kernel()
 def _offer_all(
-    askers: np.ndarray, offers: np.ndarray, points: np.ndarray, chosen: np.ndarray, squares: np.ndarray
+    queries: np.ndarray, offers: np.ndarray, points: np.ndarray, chosen: np.ndarray, squares: np.ndarray
 ) -> None:
-    for row in range(len(askers)):
+    for row in range(len(queries)):
         for column in range(offers.shape[1]):
-            _offer(askers[row], offers[row, column], points, chosen, squares)
+            _offer(queries[row], offers[row, column], points, chosen, squares)
 
 
 @kernel()

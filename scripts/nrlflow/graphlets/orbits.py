@@ -17,14 +17,14 @@ from scipy import sparse
 from nrlflow.errors import InputError, TooLargeError
 from nrlflow.graph.dataset import Size
 from nrlflow.graph.graph import Graph
-from nrlflow.graphlets import five, four, links, table
-from nrlflow.graphlets.ranked import MOST_WORKERS, STEPS_PER_SECOND, Ranked
+from nrlflow.graphlets import common_neighbours, five, four, table
+from nrlflow.graphlets.ranked import MAX_WORKERS, STEPS_PER_SECOND, Ranked
 from nrlflow.progress import log
 from nrlflow.recipe import Inputs, Stage
 from nrlflow.settings import Settings
 from nrlflow.threads import thread_count
 
-LARGEST_COUNT = 9.2e18  # a little under 2**63, for the rounding of the bound
+MAX_COUNT = 9.2e18  # a little under 2**63, for the rounding of the bound
 LONG_SECONDS = 600
 
 
@@ -53,13 +53,13 @@ def orbit_counts(graph: Graph, size: int = 5) -> np.ndarray:
 
 
 def _measure(graph: Ranked, size: int) -> dict[int, np.ndarray]:
-    _announce(3 * graph.low_wedges(), "triangles")
+    _warn_if_slow(3 * graph.low_wedges(), "triangles")
     triangles, cycles = four.triangles_and_cycles(graph)
     steps = four.clique_steps(graph, triangles)
     if size == 5:
         _refuse_too_many_triangles(triangles)
         steps += sum(five.steps(graph, triangles))
-    _announce(steps, f"{size}-node graphlets")
+    _warn_if_slow(steps, f"{size}-node graphlets")
     measures = {0: graph.degrees(), **four.measures(graph, triangles, cycles)}
     if size == 5:
         measures[1] = _derived(graph, 1, measures, size)
@@ -102,7 +102,7 @@ def _refuse_overflow(graph: Ranked, size: int) -> None:
         if len(table.ORBITS[orbit]) < table.SIZES[orbit]:
             trees[orbit] = _derived(graph, orbit, trees, size)
     bound = max(tree.max(initial=0) for tree in trees.values())
-    if bound > LARGEST_COUNT:
+    if bound > MAX_COUNT:
         raise InputError(
             f"Counts of {size}-node graphlets may reach {bound:.1e} here, which overflows 64-bit integers. "
             f"Remove the largest hubs (up to {graph.degrees().max():,} neighbours)"
@@ -111,7 +111,7 @@ def _refuse_overflow(graph: Ranked, size: int) -> None:
 
 
 def _refuse_too_many_triangles(triangles: np.ndarray) -> None:
-    wanted, present = links.BYTES_EACH * int(triangles.sum()), psutil.virtual_memory().total
+    wanted, present = common_neighbours.BYTES_EACH * int(triangles.sum()), psutil.virtual_memory().total
     if wanted > present:
         raise TooLargeError(
             f"Counting 5-node graphlets needs {wanted / 1e9:,.0f} GB for {triangles.sum() // 6:,} triangles, "
@@ -119,8 +119,8 @@ def _refuse_too_many_triangles(triangles: np.ndarray) -> None:
         )
 
 
-def _announce(steps: float, what: str) -> None:
-    seconds = steps / STEPS_PER_SECOND / min(thread_count(), MOST_WORKERS)
+def _warn_if_slow(steps: float, what: str) -> None:
+    seconds = steps / STEPS_PER_SECOND / min(thread_count(), MAX_WORKERS)
     if seconds > LONG_SECONDS:
         time = f"{seconds / 3600:.0f} hours" if seconds > 7200 else f"{seconds / 60:.0f} minutes"
         log.warning("Counting %s will take roughly %s: the graph is dense or has large hubs.", what, time)

@@ -10,7 +10,7 @@ from nrlflow.progress import Progress
 from nrlflow.threads import parallel_map, thread_count
 
 STEPS_PER_SECOND = 3e8
-MOST_WORKERS = 8  # each has totals of its own, so memory grows with them
+MAX_WORKERS = 8  # each has totals of its own, so memory grows with them
 
 
 class Ranked(NamedTuple):
@@ -60,7 +60,7 @@ def sweep(
     A call takes every stride-th node, a fair sample of the work. Integer sums come out the
     same however they are shared among threads.
     """
-    workers = min(thread_count(), MOST_WORKERS) if steps > 1e6 else 1
+    workers = min(thread_count(), MAX_WORKERS) if steps > 1e6 else 1
     rounds = int(steps / workers / STEPS_PER_SECOND / 2) + 1
     totals = [[np.zeros(shape, np.int64) for shape in shapes] for _ in range(workers)]
     progress = Progress(what, rounds)

@@ -79,9 +79,9 @@ def serve() -> None:
 def _preload() -> None:
     import gc
 
-    from numba.core.registry import cpu_target
+    from nrlflow.jit import warm_up
 
-    cpu_target.target_context.refresh()  # what numba does before its first call
+    warm_up()
     for module in PRELOADED:
         import_module(module)
     gc.freeze()

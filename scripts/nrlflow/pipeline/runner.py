@@ -8,10 +8,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from numba.core import event
-
 from nrlflow.errors import InputError
 from nrlflow.files import atomic
+from nrlflow.jit import compile_timer
 from nrlflow.machine import peak_mb
 from nrlflow.pipeline.steps.step import Step
 from nrlflow.progress import log
@@ -62,13 +61,12 @@ def run_step(order: Mapping[str, Any], output: str, threads: int, mirror: str | 
         folder.mkdir()
         started, cpu_started = time.perf_counter(), time.process_time()
         # Compiling falls on whichever job comes first, and is no cost of its method.
-        compiling = event.TimingListener()
-        with event.install_listener("numba:compiler_lock", compiling):
+        with compile_timer() as compiling:
             step.run(Step(order["spec"], inputs, folder, mirror))
         record = {
             **order,
             "threads": threads,
-            "seconds": time.perf_counter() - started - (compiling.duration if compiling.done else 0),
+            "seconds": time.perf_counter() - started - compiling(),
             "cpu_seconds": time.process_time() - cpu_started,
             "peak_mb": peak_mb(),
             "upstream": _upstream_costs(order["inputs"].values()),

@@ -9,12 +9,12 @@ from nrlflow.proximity.products import mix, times
 
 
 def smoothest(
-    normalised: sparse.csr_array, degrees: np.ndarray, count: int, most_components: int
+    normalised: sparse.csr_array, degrees: np.ndarray, count: int, max_components: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The `count` largest eigenvalues of D^-½ A D^-½ and their vectors, with zeros for isolated nodes.
 
     Each component has the eigenvalue 1, with a known vector that says only which nodes belong to it.
-    Those of the `most_components` largest components come first; the others are left out.
+    Those of the `max_components` largest components come first; the others are left out.
     """
     linked = np.flatnonzero(degrees)
     values, vectors = np.zeros(count, np.float32), np.zeros((len(degrees), count), np.float32)
@@ -28,7 +28,7 @@ def smoothest(
         # This moves the known vectors to the eigenvalue −1.05, below all others.
         return mix(times(matrix, block), 1, times(by_node, times(by_component, block)), -2.05)
 
-    kept = min(by_component.shape[0], most_components, count)
+    kept = min(by_component.shape[0], max_components, count)
     values[:kept], vectors[linked, :kept] = 1, by_component[:kept].toarray().T
     if rest := min(count - kept, len(linked) - by_component.shape[0]):
         values[kept : kept + rest], vectors[linked, kept : kept + rest] = eigenpairs(

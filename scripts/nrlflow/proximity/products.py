@@ -13,11 +13,11 @@ Matrix: TypeAlias = np.ndarray | sparse.csr_array
 Result = TypeVar("Result")
 
 ROWS_AT_ONCE = 1024
-MOST_PIECES = 64
+MAX_PIECES = 64
 
 
 def over_rows(job: Callable[[slice], Result], n_rows: int) -> list[Result]:
-    step = max(ROWS_AT_ONCE, -(-n_rows // MOST_PIECES))
+    step = max(ROWS_AT_ONCE, -(-n_rows // MAX_PIECES))
     if n_rows <= step:
         return [job(slice(0, n_rows))]
     return parallel_map(job, [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)])

@@ -17,10 +17,10 @@ Operator = Callable[[np.ndarray], np.ndarray]
 ANGLE = 0.02  # the sine between a finished vector and the true leading subspace, at most about
 ROUNDING = 4e-6  # the relative residual that float32 can always reach
 NEGLIGIBLE = 1e-10  # an eigenvalue this far below the largest is zero
-MOST_GROWTH = 1e5  # a filter that favours one vector by more drowns the others in rounding
-LEAST_GAP = 5e-4  # keeps the filter working when one repeated eigenvalue fills the spare vectors too
-MOST_DEGREE = 100
-MOST_PRODUCTS = 3000
+MAX_GROWTH = 1e5  # a filter that favours one vector by more drowns the others in rounding
+MIN_GAP = 5e-4  # keeps the filter working when one repeated eigenvalue fills the spare vectors too
+MAX_DEGREE = 100
+MAX_PRODUCTS = 3000
 LANCZOS_STEPS = 50
 
 
@@ -43,7 +43,7 @@ def iterate(
     block -= 0.5
     found, found_values = np.empty((size, 0), np.float32), np.empty(0)
     progress = Progress("eigenvectors", count)
-    left, most_degree = products or MOST_PRODUCTS, 1
+    left, max_degree = products or MAX_PRODUCTS, 1
     while True:
         block = _orthonormal(block, found)
         values, block, image = _ritz_pairs(block, _without(found, operator(block)))
@@ -64,16 +64,16 @@ def iterate(
             return found_values[order], found.take(order, axis=1)
         block = np.ascontiguousarray(block[:, done:])
         image = np.ascontiguousarray(image[:, done:])
-        damped = min(values[-1] - floor, (1 - LEAST_GAP) * (values[wanted - 1] - floor))
+        damped = min(values[-1] - floor, (1 - MIN_GAP) * (values[wanted - 1] - floor))
         radius = max(damped, NEGLIGIBLE * largest) / 2
         rates = np.arccosh(np.maximum((values[done:wanted] - floor) / radius - 1, 1 + 1e-9))
         enough = np.ceil(np.max(np.arccosh(np.maximum(2 * excess[done:], 1)) / rates))
         # Early Ritz values underrate the growth, so the degree rises step by step.
-        degree = int(max(1, min(enough, np.arccosh(MOST_GROWTH) / rates[0], most_degree, left)))
+        degree = int(max(1, min(enough, np.arccosh(MAX_GROWTH) / rates[0], max_degree, left)))
         block = _filter(operator, block, image, found, floor + radius, radius, degree)
         del image
         left -= degree - 1
-        most_degree = min(3 * most_degree, MOST_DEGREE)
+        max_degree = min(3 * max_degree, MAX_DEGREE)
 
 
 def _filter(
@@ -102,10 +102,10 @@ def _without(found: np.ndarray, block: np.ndarray) -> np.ndarray:
     return block
 
 
-def _rotate(block: np.ndarray, turn: np.ndarray) -> np.ndarray:
+def _rotate(block: np.ndarray, rotation: np.ndarray) -> np.ndarray:
     """block @ turn, in place."""
-    turn = turn.astype(np.float32)
-    over_rows(lambda rows: np.copyto(block[rows], block[rows] @ turn), len(block))
+    rotation = rotation.astype(np.float32)
+    over_rows(lambda rows: np.copyto(block[rows], block[rows] @ rotation), len(block))
     return block
 
 
@@ -127,8 +127,8 @@ def _orthonormal(block: np.ndarray, found: np.ndarray) -> np.ndarray:
 
 
 def _ritz_pairs(block: np.ndarray, image: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    values, turn = np.linalg.eigh(inner(block, image))
-    return values[::-1], _rotate(block, turn[:, ::-1]), _rotate(image, turn[:, ::-1])
+    values, rotation = np.linalg.eigh(inner(block, image))
+    return values[::-1], _rotate(block, rotation[:, ::-1]), _rotate(image, rotation[:, ::-1])
 
 
 def _residuals(values: np.ndarray, block: np.ndarray, image: np.ndarray) -> np.ndarray:

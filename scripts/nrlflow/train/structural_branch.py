@@ -12,30 +12,30 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from nrlflow.jit import helper, inlined
 from nrlflow.recipe import Inputs
-from nrlflow.train.engine.desk import (
-    Desk,
-    blank,
+from nrlflow.train.engine.rounds import worker
+from nrlflow.train.engine.scheduler import SharedState, next_block
+from nrlflow.train.engine.simd import add_row, dot, prefetch_row
+from nrlflow.train.engine.windows import MAX_CENTRES, Objective, blocks_per_walk, learn_cbow_noise, segment
+from nrlflow.train.engine.word2vec import Word2Vec, Word2VecParams
+from nrlflow.train.engine.workspace import (
+    Workspace,
     block_number,
     gradient,
     gradient_at,
     mix,
     row_at,
+    temporary,
     unmix,
     use,
     value_at,
 )
-from nrlflow.train.engine.rounds import worker
-from nrlflow.train.engine.shifts import Shift, next_block
-from nrlflow.train.engine.simd import add_row, dot, prefetch_row
-from nrlflow.train.engine.windows import SPAN, Objective, blocks_per_walk, learn_cbow_noise, stretch
-from nrlflow.train.engine.word2vec import Word2Vec, Word2VecParams
-from nrlflow.walks.rng import inlined, inner
 
 BLOCKS_PER_SHARE_STEP = 8
 GOLDEN_RATIO = (5**0.5 - 1) / 2
-LARGEST_LOG = np.float32(30)
-MOST_SIMILAR = SPAN  # their slopes fit the part of `Desk.amounts` that CBOW has finished with
+MAX_LOG = np.float32(30)
+MAX_SIMILAR = MAX_CENTRES  # their derivatives reuse the part of `Workspace.floats` that CBOW needed
 
 
 class Branch(NamedTuple):
@@ -50,7 +50,7 @@ class Branch(NamedTuple):
     start: np.ndarray
     first_row: int
     per_row: int
-    most_similar: int
+    max_similar: int
     learned: bool
 
 
@@ -93,12 +93,12 @@ class StructuralCbow:
 
     def current_c(self) -> np.ndarray:
         logs = self.model.engine.table[self.branch.first_row :].flat[: self.c.size].reshape(self.c.shape)
-        odds: np.ndarray = self.c * np.exp(logs.clip(-LARGEST_LOG, LARGEST_LOG))
+        odds: np.ndarray = self.c * np.exp(logs.clip(-MAX_LOG, MAX_LOG))
         return odds / (odds + (1 - self.c))
 
 
 def handles_per_node(similar: int) -> int:
-    """Two for its mixture, one each for itself and the drawn node, and one for each share."""
+    """Two for the mixture, one each for the node and the drawn similar node, and one for each share."""
     return similar + 6
 
 
@@ -110,80 +110,82 @@ def _entry(branch: Branch, number: int) -> tuple[np.int64, np.int64]:
 
 
 @inlined
-def _grown(desk: Desk, branch: Branch, number: int) -> float:
+def _unnormalised_share(space: Workspace, branch: Branch, number: int) -> float:
     if not branch.learned:
         return branch.start[number]
     row, column = _entry(branch, number)
-    log = desk.memory[np.uint64(row_at(desk, row) + column)]
-    return branch.start[number] * np.exp(min(max(log, -LARGEST_LOG), LARGEST_LOG))
+    log = space.memory[np.uint64(row_at(space, row) + column)]
+    return branch.start[number] * np.exp(min(max(log, -MAX_LOG), MAX_LOG))
 
 
 @inlined
-def _read_shares(desk: Desk, branch: Branch, node: int, shares: np.ndarray) -> None:
+def _read_shares(space: Workspace, branch: Branch, node: int, shares: np.ndarray) -> None:
     """Fill `shares` with the node's c1, c2 and s."""
     for k in range(2):
         number = 2 * branch.tier[node] + k
-        odds = _grown(desk, branch, number)
+        odds = _unnormalised_share(space, branch, number)
         shares[k] = odds / (odds + (1 - branch.start[number]))
     first, total = branch.indptr[node], np.float32(0)
     for k in range(branch.indptr[node + 1] - first):
-        shares[2 + k] = _grown(desk, branch, first + k)
+        shares[2 + k] = _unnormalised_share(space, branch, first + k)
         total += shares[2 + k]
     for k in range(branch.indptr[node + 1] - first):
         shares[2 + k] /= total
 
 
 @inlined
-def _move_share(desk: Desk, branch: Branch, number: int, slope: float) -> None:
+def _move_share(space: Workspace, branch: Branch, number: int, slope: float) -> None:
     row, column = _entry(branch, number)
-    gradient(desk, use(desk, row))[column] += BLOCKS_PER_SHARE_STEP * slope
+    gradient(space, use(space, row))[column] += BLOCKS_PER_SHARE_STEP * slope
 
 
-@inner
-def _learn_shares(desk: Desk, branch: Branch, node: int, mixture: int, shares: np.ndarray) -> None:
-    memory, width, pull, slopes = desk.memory, desk.width, gradient_at(desk, mixture), desk.amounts
+@helper
+def _learn_shares(space: Workspace, branch: Branch, node: int, mixture: int, shares: np.ndarray) -> None:
+    memory, width, pull, slopes = space.memory, space.width, gradient_at(space, mixture), space.floats
     first, count, c1, c2 = (
         branch.indptr[node],
         branch.indptr[node + 1] - branch.indptr[node],
         shares[0],
         shares[1],
     )
-    own, borrowed = dot(memory, width, pull, row_at(desk, node)), 0.0
+    own, borrowed = dot(memory, width, pull, row_at(space, node)), 0.0
     for k in range(count):
-        slopes[k] = dot(memory, width, pull, row_at(desk, branch.similar[first + k]))
+        slopes[k] = dot(memory, width, pull, row_at(space, branch.similar[first + k]))
         borrowed += shares[2 + k] * slopes[k]
-    _move_share(desk, branch, 2 * branch.tier[node], c1 * (1 - c1) * own)
-    _move_share(desk, branch, 2 * branch.tier[node] + 1, c2 * (1 - c2) * borrowed)
+    _move_share(space, branch, 2 * branch.tier[node], c1 * (1 - c1) * own)
+    _move_share(space, branch, 2 * branch.tier[node] + 1, c2 * (1 - c2) * borrowed)
     for k in range(count):
-        _move_share(desk, branch, first + k, c2 * shares[2 + k] * (slopes[k] - borrowed))
+        _move_share(space, branch, first + k, c2 * shares[2 + k] * (slopes[k] - borrowed))
 
 
 @worker
-def _work(desk: Desk, shift: Shift, paths: np.ndarray, objective: Objective, branch: Branch) -> None:
-    memory, width, indptr, room = desk.memory, desk.width, branch.indptr, branch.most_similar + 2
-    longest = SPAN + 2 * objective.window
-    mixtures, selves, drawn = desk.lists[0], desk.lists[0, longest:], desk.lists[0, 2 * longest :]
-    shares = desk.amounts[SPAN:]  # `room` for each node
-    while next_block(desk, shift):
-        nodes, first, last = stretch(desk, paths, objective.window)
+def _work(
+    space: Workspace, shared: SharedState, paths: np.ndarray, objective: Objective, branch: Branch
+) -> None:
+    memory, width, indptr, room = space.memory, space.width, branch.indptr, branch.max_similar + 2
+    longest = MAX_CENTRES + 2 * objective.window
+    mixtures, selves, drawn = space.ints[0], space.ints[0, longest:], space.ints[0, 2 * longest :]
+    shares = space.floats[MAX_CENTRES:]  # `room` for each node
+    while next_block(space, shared):
+        nodes, first, last = segment(space, paths, objective.window)
         for k in range(len(nodes)):
-            _read_shares(desk, branch, nodes[k], shares[k * room :])
+            _read_shares(space, branch, nodes[k], shares[k * room :])
         for k in range(len(nodes)):
             node, ahead, mine = nodes[k], nodes[min(k + 1, len(nodes) - 1)], shares[k * room :]
             for number in range(indptr[ahead], indptr[ahead + 1]):
-                prefetch_row(memory, width, row_at(desk, branch.similar[number]))
-            selves[k], mixtures[k] = use(desk, node), blank(desk)
+                prefetch_row(memory, width, row_at(space, branch.similar[number]))
+            selves[k], mixtures[k] = use(space, node), temporary(space)
             # Evenly spread draws, which leave the block's random stream to CBOW.
-            left = (block_number(desk) + k * longest) * GOLDEN_RATIO % 1
+            left = (block_number(space) + k * longest) * GOLDEN_RATIO % 1
             for number in range(indptr[node], indptr[node + 1]):
                 s, similar = mine[2 + number - indptr[node]], branch.similar[number]
-                add_row(memory, width, value_at(desk, mixtures[k]), row_at(desk, similar), mine[1] * s)
+                add_row(memory, width, value_at(space, mixtures[k]), row_at(space, similar), mine[1] * s)
                 drawn[k] = similar if left >= 0 else drawn[k]
                 left -= s
-            mix(desk, mixtures[k], selves[k], mine[0])
-        learn_cbow_noise(desk, mixtures[: len(nodes)], nodes, first, last, objective)
+            mix(space, mixtures[k], selves[k], mine[0])
+        learn_cbow_noise(space, mixtures[: len(nodes)], nodes, first, last, objective)
         for k in range(len(nodes)):
-            unmix(desk, mixtures[k], selves[k], shares[k * room])
-            unmix(desk, mixtures[k], use(desk, drawn[k]), shares[k * room + 1])
-            if branch.learned and block_number(desk) % BLOCKS_PER_SHARE_STEP == 0:
-                _learn_shares(desk, branch, nodes[k], mixtures[k], shares[k * room :])
+            unmix(space, mixtures[k], selves[k], shares[k * room])
+            unmix(space, mixtures[k], use(space, drawn[k]), shares[k * room + 1])
+            if branch.learned and block_number(space) % BLOCKS_PER_SHARE_STEP == 0:
+                _learn_shares(space, branch, nodes[k], mixtures[k], shares[k * room :])

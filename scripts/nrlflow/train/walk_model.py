@@ -10,11 +10,11 @@ from nrlflow.graph.graph import Graph
 from nrlflow.recipe import Inputs, Need
 from nrlflow.train.engine.tree import grow_tree
 from nrlflow.train.engine.windows import window_worker
-from nrlflow.train.engine.word2vec import Earlier, Word2Vec, Word2VecParams
+from nrlflow.train.engine.word2vec import WarmStart, Word2Vec, Word2VecParams
 from nrlflow.train.growth import NEW, carried_over, check_model, earlier_rows
 from nrlflow.walks.corpus import STAGE, WalkParams, Walks, write_walks
 
-FEWEST_WALKS = 400  # of an update: a few new nodes still need enough rounds
+MIN_WALKS = 400  # of an update: a few new nodes still need enough rounds
 
 
 def _walks(params: Word2VecParams) -> WalkParams:
@@ -46,24 +46,24 @@ def extend_walks(old: Embedding, inputs: Inputs, params: Word2VecParams) -> Embe
         visits[new] = strengths[new] * old.state["visits"].sum() / (old.state["strengths"].sum() or 1)
         links, outputs, loose = np.empty(0, np.int32), carried_over(old.state["outputs"], rows), new
     else:
-        leaves, forks = grow_tree(
+        leaves, inner_nodes = grow_tree(
             old.state["leaf_links"][rows[~new]], old.state["fork_links"], new.sum(), inputs.seed
         )
-        visits, links = np.empty(0), np.concatenate([leaves, forks])
+        visits, links = np.empty(0), np.concatenate([leaves, inner_nodes])
         links[np.argsort(new, kind="stable")] = leaves
         outputs = np.pad(old.state["outputs"], ((0, new.sum()), (0, 0)))
         loose = np.arange(len(outputs)) >= len(old.state["outputs"])
     vectors = carried_over(old.vectors, rows)
     # New outputs and new inputs would otherwise both be zero, and neither would move the other.
     vectors[new] = np.random.default_rng(inputs.seed).uniform(-0.5, 0.5, (new.sum(), params.dim)) / params.dim
-    earlier = Earlier(visits, links, np.concatenate([vectors, outputs]), np.concatenate([change, loose]))
+    warm_start = WarmStart(visits, links, np.concatenate([vectors, outputs]), np.concatenate([change, loose]))
     # With nothing changed, one node's walks move nothing, and the model comes back in the graph's order.
     starts = np.flatnonzero(change) if change.any() else np.arange(1)
-    passes = max(params.walks, FEWEST_WALKS // len(starts))
+    passes = max(params.walks, MIN_WALKS // len(starts))
     with tempfile.TemporaryDirectory(prefix="nrlflow-", ignore_cleanup_errors=True) as folder:
         path = Path(folder, "walks.npy")
         write_walks(graph, starts, _walks(params).model_copy(update={"walks": passes}), inputs.seed, path)
-        return _trained(Word2Vec(inputs, Walks(path), params, earlier=earlier), graph, params)
+        return _trained(Word2Vec(inputs, Walks(path), params, warm_start=warm_start), graph, params)
 
 
 def _strengths(graph: Graph) -> np.ndarray:

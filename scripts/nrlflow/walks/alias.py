@@ -4,17 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from nrlflow.jit import kernel
-from nrlflow.walks.rng import below, inlined, uniform
+from nrlflow.jit import inlined, kernel
+from nrlflow.walks.rng import random_below, uniform
 
 CERTAIN = 2**32 - 1
 
 
 def alias_table(weights: np.ndarray, borders: np.ndarray | None = None) -> np.ndarray:
-    """One distribution, or one for each stretch between `borders`, such as the rows of a CSR matrix.
+    """One distribution, or one for each segment between `borders`, such as the rows of a CSR matrix.
 
     Row k has the chance of keeping k, out of 2³², and what to take otherwise: one cache miss a draw.
-    A stretch whose weights are all zero is uniform.
+    A segment whose weights are all zero is uniform.
     """
     borders = np.asarray([0, len(weights)] if borders is None else borders, dtype=np.int64)
     table = np.empty((len(weights), 2), dtype=np.uint32)
@@ -22,10 +22,10 @@ def alias_table(weights: np.ndarray, borders: np.ndarray | None = None) -> np.nd
     return table
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def _fill(table: np.ndarray, mass: np.ndarray, borders: np.ndarray) -> None:
-    for stretch in range(len(borders) - 1):
-        start, stop = borders[stretch], borders[stretch + 1]
+    for segment in range(len(borders) - 1):
+        start, stop = borders[segment], borders[segment + 1]
         mean = 0.0
         for k in range(start, stop):
             mean += mass[k] / (stop - start)
@@ -47,8 +47,8 @@ def _fill(table: np.ndarray, mass: np.ndarray, borders: np.ndarray) -> None:
 
 @inlined
 def draw_between(stream: np.ndarray, table: np.ndarray, start: int, stop: int) -> int:
-    """A position from the stretch start … stop − 1."""
-    k = start + below(stream, stop - start)
+    """A position from the segment start … stop − 1."""
+    k = start + random_below(stream, stop - start)
     other: Any = np.int64(table[k, 1])
     return k if uniform(stream) * CERTAIN < table[k, 0] else other
 

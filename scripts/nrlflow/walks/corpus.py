@@ -11,7 +11,7 @@ from nrlflow.graph.graph import Graph
 from nrlflow.progress import Progress
 from nrlflow.recipe import Inputs, Stage
 from nrlflow.settings import Settings
-from nrlflow.walks.rng import stream_family
+from nrlflow.walks.rng import stream_seed
 from nrlflow.walks.walker import END, Walker, walk
 
 CHUNK = 2**21  # nodes in memory at a time
@@ -53,7 +53,7 @@ class Walks:
 def write_walks(graph: Graph, starts: np.ndarray, params: WalkParams, seed: int, path: Path) -> None:
     """Each pass walks once from each of `starts`, in a new order."""
     walker = Walker.on(graph, params.p, params.q)
-    family, rng = stream_family(seed, "walks"), np.random.default_rng(seed)
+    base_seed, rng = stream_seed(seed, "walks"), np.random.default_rng(seed)
     count, rows = params.walks * len(starts), CHUNK // params.length
     progress = Progress("walks", count)
     with path.open("wb") as file:
@@ -63,7 +63,7 @@ def write_walks(graph: Graph, starts: np.ndarray, params: WalkParams, seed: int,
             order = rng.permutation(starts)
             for first in range(0, len(order), rows):
                 key = done * len(order) + first
-                paths = walk(walker, order[first : first + rows], params.length, family, key)
+                paths = walk(walker, order[first : first + rows], params.length, base_seed, key)
                 file.write(paths.data)
                 progress.advance(len(paths))
 

@@ -6,22 +6,15 @@ so results do not depend on who does which piece.
 
 import numpy as np
 
-from nrlflow.jit import kernel
-
-# For the helpers of compiled loops: they cannot allocate and cannot be called from Python. In return
-# they compile quickly and count no references, which threads would fight over.
-inner = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-inlined = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
-# Only with reference counting may a helper return a view. A worker's arrays have no counts to change.
-viewing = kernel(_nrt=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
+from nrlflow.jit import inlined
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
-def stream_family(seed: int, purpose: str) -> np.uint64:
-    """What `start_stream` takes, so that two uses of one seed draw unrelated numbers."""
-    family: np.uint64 = np.random.SeedSequence([seed, *purpose.encode()]).generate_state(1, np.uint64)[0]
-    return family
+def stream_seed(seed: int, purpose: str) -> np.uint64:
+    """A base seed for `start_stream`. Different purposes get unrelated numbers from one seed."""
+    base_seed: np.uint64 = np.random.SeedSequence([seed, *purpose.encode()]).generate_state(1, np.uint64)[0]
+    return base_seed
 
 
 @inlined
@@ -32,8 +25,8 @@ def _scramble(bits: np.uint64) -> np.uint64:
 
 
 @inlined
-def start_stream(stream: np.ndarray, family: np.uint64, key: int) -> None:
-    stream[0] = _scramble(family + np.uint64(key) * GOLDEN)
+def start_stream(stream: np.ndarray, base_seed: np.uint64, key: int) -> None:
+    stream[0] = _scramble(base_seed + np.uint64(key) * GOLDEN)
 
 
 @inlined
@@ -44,6 +37,6 @@ def uniform(stream: np.ndarray) -> float:
 
 
 @inlined
-def below(stream: np.ndarray, count: int) -> int:
+def random_below(stream: np.ndarray, count: int) -> int:
     """One of 0 … count − 1."""
     return int(uniform(stream) * count)

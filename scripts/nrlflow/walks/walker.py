@@ -5,15 +5,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from nrlflow.graph.graph import Graph
-from nrlflow.jit import kernel
+from nrlflow.jit import helper, inlined, kernel
 from nrlflow.threads import parallel_map
 from nrlflow.walks.alias import alias_table, draw_between
-from nrlflow.walks.rng import below, inlined, inner, start_stream, uniform
+from nrlflow.walks.rng import random_below, start_stream, uniform
 
 END = -1  # fills a walk after it has reached a sink
-ABREAST = 32  # walks that advance together, so that their cache misses overlap
-PIECE = 1024  # walks in a thread's task
-PATIENCE = 24  # rejections before a step is drawn by a scan of all neighbours
+INTERLEAVED_WALKS = 32  # walks that advance together, so that their cache misses overlap
+WALKS_PER_TASK = 1024  # walks in a thread's task
+MAX_REJECTIONS = 24  # rejections before a step is drawn by a scan of all neighbours
 
 
 class Walker(NamedTuple):
@@ -36,16 +36,22 @@ class Walker(NamedTuple):
         return cls(matrix.indptr, matrix.indices, matrix.data, table, strengths, graph.directed, 1 / p, 1 / q)
 
 
-def walk(walker: Walker, starts: np.ndarray, length: int, family: np.uint64, first_key: int) -> np.ndarray:
+def walk(walker: Walker, starts: np.ndarray, length: int, base_seed: np.uint64, first_key: int) -> np.ndarray:
     """One row of `length` nodes for each start. Row k draws from the stream `first_key + k`."""
     paths = np.full((len(starts), length), END, dtype=np.int32)
     paths[:, 0] = starts
     advance = _first_order if walker.back == walker.away == 1 else _second_order
 
     def fill(first: int) -> None:
-        advance(walker, paths[first : first + PIECE], family, first_key + first, np.empty(ABREAST, np.uint64))
+        advance(
+            walker,
+            paths[first : first + WALKS_PER_TASK],
+            base_seed,
+            first_key + first,
+            np.empty(INTERLEAVED_WALKS, np.uint64),
+        )
 
-    parallel_map(fill, range(0, len(starts), PIECE))
+    parallel_map(fill, range(0, len(starts), WALKS_PER_TASK))
     return paths
 
 
@@ -53,15 +59,17 @@ def walk(walker: Walker, starts: np.ndarray, length: int, family: np.uint64, fir
 def _any_arc(walker: Walker, stream: np.ndarray, start: int, stop: int) -> int:
     if len(walker.table):
         return draw_between(stream, walker.table, start, stop)
-    return start + below(stream, stop - start)
+    return start + random_below(stream, stop - start)
 
 
-@kernel(_nrt=False)
-def _first_order(walker: Walker, paths: np.ndarray, family: np.uint64, key: int, streams: np.ndarray) -> None:
-    for first in range(0, len(paths), ABREAST):
-        count = min(ABREAST, len(paths) - first)
+@kernel(allocates=False)
+def _first_order(
+    walker: Walker, paths: np.ndarray, base_seed: np.uint64, key: int, streams: np.ndarray
+) -> None:
+    for first in range(0, len(paths), INTERLEAVED_WALKS):
+        count = min(INTERLEAVED_WALKS, len(paths) - first)
         for k in range(count):
-            start_stream(streams[k:], family, key + first + k)
+            start_stream(streams[k:], base_seed, key + first + k)
         for step in range(1, paths.shape[1]):
             for k in range(count):
                 here = paths[first + k, step - 1]
@@ -71,10 +79,12 @@ def _first_order(walker: Walker, paths: np.ndarray, family: np.uint64, key: int,
                         paths[first + k, step] = walker.indices[_any_arc(walker, streams[k:], start, stop)]
 
 
-@kernel(_nrt=False)
-def _second_order(walker: Walker, paths: np.ndarray, family: np.uint64, key: int, stream: np.ndarray) -> None:
+@kernel(allocates=False)
+def _second_order(
+    walker: Walker, paths: np.ndarray, base_seed: np.uint64, key: int, stream: np.ndarray
+) -> None:
     for row in range(len(paths)):
-        start_stream(stream, family, key + row)
+        start_stream(stream, base_seed, key + row)
         arc = -1
         for step in range(1, paths.shape[1]):
             here = paths[row, step - 1]
@@ -117,7 +127,7 @@ def _biased_arc(walker: Walker, stream: np.ndarray, before: int, here: int, arri
         reverse = _find_arc(walker, here, before) if walker.directed else arrival
         if reverse >= 0:
             excess = (walker.back - ceiling) * walker.weights[reverse] / walker.strengths[here]
-    for _ in range(PATIENCE):
+    for _ in range(MAX_REJECTIONS):
         height = uniform(stream) * (ceiling + excess)
         if height > ceiling:
             return _find_arc(walker, here, before)
@@ -128,7 +138,7 @@ def _biased_arc(walker: Walker, stream: np.ndarray, before: int, here: int, arri
     return _scanned_arc(walker, stream, before, start, stop)
 
 
-@inner
+@helper
 def _scanned_arc(walker: Walker, stream: np.ndarray, before: int, start: int, stop: int) -> int:
     """The same distribution in one pass, which bounds the time that extreme p, q or weights can take."""
     chosen, total = start, 0.0

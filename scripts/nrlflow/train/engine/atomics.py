@@ -5,8 +5,8 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
+from nrlflow.jit import call_external
 from nrlflow.train.engine.simd import INT32, INT64, Code, native
 
 
@@ -17,7 +17,7 @@ def add_to_counter(code: Code, counters: Any, which: Any, amount: Any) -> None:
 
 
 @native(types.boolean)
-def step_counter(code: Code, counters: Any, which: Any, count: Any) -> Any:
+def compare_and_increment(code: Code, counters: Any, which: Any, count: Any) -> Any:
     """Raise a counter from `count` by one, unless another thread was quicker."""
     following = code.builder.add(count, INT64(1))
     outcome = code.builder.cmpxchg(code.at(counters, which), count, following, "acq_rel", "acquire")
@@ -30,9 +30,7 @@ def read_counter(code: Code, counters: Any, which: Any) -> Any:
 
 
 @native()
-def give_way(code: Code) -> None:
+def yield_core(code: Code) -> None:
     """Let another thread have this core: on a busy machine it may be the one that is waited for."""
     name = "SwitchToThread" if sys.platform == "win32" else "sched_yield"
-    code.builder.call(
-        cgutils.get_or_insert_function(code.builder.module, ir.FunctionType(INT32, []), name), []
-    )
+    call_external(code.builder, name, ir.FunctionType(INT32, []), [])

@@ -1,7 +1,7 @@
 """The innermost loops, written as LLVM vector code so that their sums stay in registers.
 
 LLVM fits the vectors to the CPU at hand. `memory` is a flat float32 array of rows, `width` (a multiple
-of LINE) floats each, and a row is named by the offset of its first float.
+of CACHE_LINE) floats each, and a row is named by the offset of its first float.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -11,10 +11,10 @@ from typing import Any
 
 from llvmlite import binding, ir
 from numba import config, types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
-LINE = 16  # floats in a cache line
+from nrlflow.jit import call_external, llvm_function, stack_variable
+
+CACHE_LINE = 16  # floats in a cache line
 # AVX-512 has registers of a whole line, and twice as many of them, so it takes larger tiles.
 WIDE = "+avx512f" in (getattr(config, "CPU_FEATURES", None) or binding.get_host_cpu_features().flatten())
 LANES, DOT_ROWS, LINES_AT_ONCE = (16, 4, 4) if WIDE else (8, 2, 1)
@@ -52,12 +52,10 @@ class Code:
         kind = vectors[0].type
         signature = ir.FunctionType(kind, [kind] * len(vectors))
         name = f"llvm.{name}.v{kind.count}f32"
-        return self.builder.call(
-            cgutils.get_or_insert_function(self.builder.module, signature, name), vectors
-        )
+        return call_external(self.builder, name, signature, vectors)
 
     def new_sum(self, lanes: int) -> Any:
-        return cgutils.alloca_once_value(self.builder, ir.VectorType(FLOAT, lanes)(None))
+        return stack_variable(self.builder, ir.VectorType(FLOAT, lanes)(None))
 
     def add_product(self, total: Any, first: Any, second: Any) -> None:
         self.builder.store(self.call("fmuladd", first, second, self.builder.load(total)), total)
@@ -74,7 +72,7 @@ class Code:
 
     @contextmanager
     def loop(self, stop: Any, step: int) -> Iterator[Any]:
-        """At least one turn. It is not unrolled: that would cost compile time and gain nothing."""
+        """A loop that runs at least once. Unrolling would cost compile time and gain nothing."""
         builder = self.builder
         before, body = builder.block, builder.append_basic_block()
         builder.branch(body)
@@ -95,23 +93,7 @@ class Code:
 def native(result: Any = types.void) -> Callable[[Callable[..., Any]], Any]:
     """Make `emit(code, ...)` callable from kernels. It gets arrays as pointers, int64 and float32."""
 
-    def decorate(emit: Callable[..., Any]) -> Any:
-        def typed(_: Any, given: Any) -> Any:
-            def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
-                values = []
-                for kind, value in zip(given, cgutils.unpack_tuple(builder, packed[0]), strict=True):
-                    if isinstance(kind, types.Array):
-                        values.append(context.make_array(kind)(context, builder, value).data)
-                    else:
-                        wanted = types.float32 if isinstance(kind, types.Float) else types.int64
-                        values.append(context.cast(builder, value, kind, wanted))
-                return emit(Code(builder), *values) or context.get_dummy_value()
-
-            return result(types.StarArgTuple.from_types(given)), generate
-
-        return intrinsic(lambda context, *given: typed(context, given))
-
-    return decorate
+    return lambda emit: llvm_function(lambda builder, *values: emit(Code(builder), *values), result)
 
 
 @native()
@@ -124,8 +106,8 @@ def dots(
         lefts = [code.at(memory, builder.load(code.at(left, top, i))) for i in range(DOT_ROWS)]
         rights = [code.at(memory, builder.load(code.at(right, first, j))) for j in range(4)]
         sums = [code.new_sum(LANES) for _ in range(4 * DOT_ROWS)]
-        with code.loop(width, LINE) as column:
-            for part in range(0, LINE, LANES):
+        with code.loop(width, CACHE_LINE) as column:
+            for part in range(0, CACHE_LINE, LANES):
                 pieces = [code.load(code.at(row, column, part), LANES) for row in lefts]
                 for j, row in enumerate(rights):
                     piece = code.load(code.at(row, column, part), LANES)
@@ -149,22 +131,24 @@ def _add_products(code: Code, memory: Any, width: Any, into: Any, *rest: Any, he
         with builder.if_then(builder.icmp_signed("<", start, stop)), code.loop(rows, height) as top:
             targets = [code.at(memory, start, builder.load(code.at(into, top, i))) for i in range(height)]
             own = [code.at(factors, builder.mul(builder.add(top, INT64(i)), down)) for i in range(height)]
-            with code.loop(builder.sub(stop, start), lines * LINE) as column:
-                sums = [[code.new_sum(LINE) for _ in range(lines)] for _ in targets]
+            with code.loop(builder.sub(stop, start), lines * CACHE_LINE) as column:
+                sums = [[code.new_sum(CACHE_LINE) for _ in range(lines)] for _ in targets]
                 with code.loop(count, 1) as k:
                     term = code.at(memory, start, column, builder.load(code.at(terms, k)))
-                    pieces = [code.load(code.at(term, line * LINE), LINE) for line in range(lines)]
+                    pieces = [
+                        code.load(code.at(term, line * CACHE_LINE), CACHE_LINE) for line in range(lines)
+                    ]
                     for first, totals in zip(own, sums, strict=True):
-                        factor = code.spread(builder.load(code.at(first, builder.mul(k, across))), LINE)
+                        factor = code.spread(builder.load(code.at(first, builder.mul(k, across))), CACHE_LINE)
                         for total, piece in zip(totals, pieces, strict=True):
                             code.add_product(total, factor, piece)
                 # One after another, since a target may occur twice.
                 for target, totals in zip(targets, sums, strict=True):
                     for line, total in enumerate(totals):
-                        place = code.at(target, column, line * LINE)
-                        code.store(builder.fadd(code.load(place, LINE), builder.load(total)), place)
+                        place = code.at(target, column, line * CACHE_LINE)
+                        code.store(builder.fadd(code.load(place, CACHE_LINE), builder.load(total)), place)
 
-    border = builder.and_(width, INT64(-LINES_AT_ONCE * LINE))
+    border = builder.and_(width, INT64(-LINES_AT_ONCE * CACHE_LINE))
     stripe(LINES_AT_ONCE, INT64(0), border)
     if LINES_AT_ONCE > 1:
         stripe(1, border, width)
@@ -176,7 +160,7 @@ add_products = native()(partial(_add_products, height=4))
 @native()
 def add_rows(code: Code, memory: Any, width: Any, into: Any, terms: Any, count: Any, factor: Any) -> None:
     """Row into += Σ factor × row terms[k] over k < count, of which there must be one."""
-    place, factors = (cgutils.alloca_once_value(code.builder, each) for each in (into, factor))
+    place, factors = (stack_variable(code.builder, each) for each in (into, factor))
     _add_products(code, memory, width, place, INT64(1), terms, count, factors, INT64(0), INT64(0), height=1)
 
 
@@ -207,33 +191,36 @@ def logistic_slopes(code: Code, scores: Any, weights: Any, start: Any, count: An
 
 @native(types.float32)
 def dot(code: Code, memory: Any, width: Any, first: Any, second: Any) -> Any:
-    total = code.new_sum(LINE)
-    with code.loop(width, LINE) as column:
-        code.add_product(total, *(code.load(code.at(memory, row, column), LINE) for row in (first, second)))
+    total = code.new_sum(CACHE_LINE)
+    with code.loop(width, CACHE_LINE) as column:
+        code.add_product(
+            total, *(code.load(code.at(memory, row, column), CACHE_LINE) for row in (first, second))
+        )
     return code.builder.extract_element(code.shrink(code.builder.load(total), 1), INT32(0))
 
 
 @native()
 def add_row(code: Code, memory: Any, width: Any, into: Any, row: Any, factor: Any) -> None:
-    factors = code.spread(factor, LINE)
-    with code.loop(width, LINE) as column:
-        place, piece = code.at(memory, into, column), code.load(code.at(memory, row, column), LINE)
-        code.store(code.call("fmuladd", factors, piece, code.load(place, LINE)), place)
+    factors = code.spread(factor, CACHE_LINE)
+    with code.loop(width, CACHE_LINE) as column:
+        place, piece = code.at(memory, into, column), code.load(code.at(memory, row, column), CACHE_LINE)
+        code.store(code.call("fmuladd", factors, piece, code.load(place, CACHE_LINE)), place)
 
 
 @native()
 def clear_row(code: Code, memory: Any, width: Any, row: Any) -> None:
-    with code.loop(width, LINE) as column:
-        code.store(ir.VectorType(FLOAT, LINE)(None), code.at(memory, row, column))
+    with code.loop(width, CACHE_LINE) as column:
+        code.store(ir.VectorType(FLOAT, CACHE_LINE)(None), code.at(memory, row, column))
 
 
 def _prefetch(code: Code, memory: Any, width: Any, row: Any, to_write: bool) -> None:
     builder, address = code.builder, ir.IntType(8).as_pointer()
     signature = ir.FunctionType(ir.VoidType(), [address, INT32, INT32, INT32])
-    prefetch = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
-    with code.loop(width, LINE) as column:
+    with code.loop(width, CACHE_LINE) as column:
         place = builder.bitcast(code.at(memory, row, column), address)
-        builder.call(prefetch, [place, INT32(int(to_write)), INT32(3), INT32(1)])
+        call_external(
+            builder, "llvm.prefetch.p0", signature, [place, INT32(int(to_write)), INT32(3), INT32(1)]
+        )
 
 
 prefetch_row = native()(partial(_prefetch, to_write=False))

@@ -1,7 +1,7 @@
 """The binary tree of the hierarchical softmax.
 
-It is an array of links: first one for each of the n leaves, then one for each fork. A link is
-2 × the fork above + the side, or ROOT.
+The tree is an array of links to parents: first one for each of the n leaves, then one for each inner node.
+A link is 2 × the number of the parent among the inner nodes + the side (0 or 1), or ROOT.
 """
 
 import numpy as np
@@ -20,42 +20,47 @@ def huffman_tree(counts: np.ndarray) -> np.ndarray:
     return links
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def _join_lightest(links: np.ndarray, mass: np.ndarray) -> None:
-    """Leaves come sorted and forks are made in order of mass, so the lightest heads one of two queues."""
+    """Leaves and inner nodes each come in order of mass, so the lightest heads one of those two queues."""
     n = (len(links) + 1) // 2
-    leaf, fork = 0, n
+    leaf, inner_node = 0, n
     for link in range(2 * n - 2):
-        made = n + link // 2
-        if leaf < n and (fork == made or mass[leaf] <= mass[fork]):
+        parent = n + link // 2
+        if leaf < n and (inner_node == parent or mass[leaf] <= mass[inner_node]):
             lightest, leaf = leaf, leaf + 1
         else:
-            lightest, fork = fork, fork + 1
+            lightest, inner_node = inner_node, inner_node + 1
         links[lightest] = link
-        mass[made] += mass[lightest]
+        mass[parent] += mass[lightest]
 
 
-def fork_shares(links: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, int]:
-    """The sum of the leaves' shares under each fork, and the length of the longest path."""
+def inner_node_shares(links: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, int]:
+    """The sum of the leaves' shares under each inner node, and the length of the longest path."""
     n = len(shares)
     sums, depth, above = np.zeros(len(links) - n), 0, links[:n]
     while (climbing := above != ROOT).any():
-        forks, shares = above[climbing] >> 1, shares[climbing]
-        sums += np.bincount(forks, shares, minlength=len(sums))
-        above, depth = links[n + forks], depth + 1
+        inner_nodes, shares = above[climbing] >> 1, shares[climbing]
+        sums += np.bincount(inner_nodes, shares, minlength=len(sums))
+        above, depth = links[n + inner_nodes], depth + 1
     return sums, depth
 
 
-def grow_tree(leaves: np.ndarray, forks: np.ndarray, extra: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The links of the leaves and of the forks, with `extra` more of each at their ends.
+def grow_tree(
+    leaves: np.ndarray, inner_nodes: np.ndarray, extra: int, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The links of the leaves and of the inner nodes, with `extra` more of each at their ends.
 
-    Each new leaf shares a new fork with a random earlier one, so all trained forks keep their meaning.
+    Each new leaf becomes the sibling of a random earlier one, so all trained inner nodes keep their meaning.
     """
     rng = np.random.default_rng(seed)
     while extra:
-        hosts = rng.permutation(len(leaves))[:extra]
-        sides = 2 * (len(forks) + np.arange(len(hosts), dtype=np.int32))
-        forks, leaves = np.concatenate([forks, leaves[hosts]]), np.concatenate([leaves, sides + 1])
-        leaves[hosts] = sides
-        extra -= len(hosts)
-    return leaves, forks
+        siblings = rng.permutation(len(leaves))[:extra]
+        sides = 2 * (len(inner_nodes) + np.arange(len(siblings), dtype=np.int32))
+        inner_nodes, leaves = (
+            np.concatenate([inner_nodes, leaves[siblings]]),
+            np.concatenate([leaves, sides + 1]),
+        )
+        leaves[siblings] = sides
+        extra -= len(siblings)
+    return leaves, inner_nodes

@@ -10,12 +10,18 @@ from nrlflow.recipe import Inputs
 from nrlflow.settings import Settings
 from nrlflow.train.engine.losses import noise_handles, noise_shares, noise_table
 from nrlflow.train.engine.rounds import Engine, Schedule, engine_memory
-from nrlflow.train.engine.simd import LINE
-from nrlflow.train.engine.tree import fork_shares, huffman_tree
-from nrlflow.train.engine.windows import CENTRES, SPAN, Objective, blocks_per_walk, stretches_per_block
+from nrlflow.train.engine.simd import CACHE_LINE
+from nrlflow.train.engine.tree import huffman_tree, inner_node_shares
+from nrlflow.train.engine.windows import (
+    BLOCK_CENTRES,
+    MAX_CENTRES,
+    Objective,
+    blocks_per_walk,
+    segments_per_block,
+)
 from nrlflow.walks.corpus import CHUNK, Walks
 
-USUAL_DEPTH = 32
+TYPICAL_DEPTH = 32
 
 
 class Word2VecParams(Settings):
@@ -32,26 +38,28 @@ class Word2VecParams(Settings):
     epochs: int = Field(1, ge=1)
 
 
-class Earlier(NamedTuple):
-    """A trained model to go on from. `mobility` scales the steps of each row of `table`."""
+class WarmStart(NamedTuple):
+    """A trained model to continue from. `step_scale` scales the steps of each row of `table`."""
 
     visits: np.ndarray
     links: np.ndarray
     table: np.ndarray
-    mobility: np.ndarray
+    step_scale: np.ndarray
 
 
 def _handles(params: Word2VecParams, depth: int) -> int:
-    """For a block: inputs, outputs, CBOW's bags, and noise or forks."""
+    """The handles of one block: inputs, outputs, CBOW's means, and negatives or inner nodes."""
     if params.negatives and not params.cbow:
-        return 2 * CENTRES + 4 * (SPAN + params.window) + noise_handles(CENTRES)
-    return 4 * (SPAN + params.window) + (noise_handles(SPAN) if params.negatives else SPAN * depth)
+        return 2 * BLOCK_CENTRES + 4 * (MAX_CENTRES + params.window) + noise_handles(BLOCK_CENTRES)
+    return 4 * (MAX_CENTRES + params.window) + (
+        noise_handles(MAX_CENTRES) if params.negatives else MAX_CENTRES * depth
+    )
 
 
 def word2vec_memory(size: Size, params: Word2VecParams) -> float:
     """The table, a copy of the vectors if its rows are padded, and a chunk of walks while it is counted."""
-    table = engine_memory(2 * size.nodes, params.dim, _handles(params, USUAL_DEPTH))
-    return table + 4.0 * size.nodes * params.dim * (params.dim % LINE > 0) + 24 * CHUNK
+    table = engine_memory(2 * size.nodes, params.dim, _handles(params, TYPICAL_DEPTH))
+    return table + 4.0 * size.nodes * params.dim * (params.dim % CACHE_LINE > 0) + 24 * CHUNK
 
 
 def word2vec_work(size: Size, params: Word2VecParams) -> float:
@@ -73,13 +81,13 @@ class Word2Vec:
         params: Word2VecParams,
         extra_rows: np.ndarray | None = None,
         extra_handles: int = 0,
-        earlier: Earlier | None = None,
+        warm_start: WarmStart | None = None,
     ) -> None:
         n, (count, length) = inputs.data.graph.n_nodes, walks.paths.shape
         self.walks, self.epochs, self.pieces = walks, params.epochs, blocks_per_walk(length)
-        self.together = stretches_per_block(length, params.cbow, params.negatives)
+        self.per_block = segments_per_block(length, params.cbow, params.negatives)
         seen = walks.visits(n)
-        self.visits = seen if earlier is None else earlier.visits
+        self.visits = seen if warm_start is None else warm_start.visits
         blocks = self._blocks(count)
         centres = seen / blocks  # of each node in a block
         contexts = min(params.window + 1, length - 1)
@@ -89,14 +97,14 @@ class Word2Vec:
             outputs = predictions + params.negatives * predictions.sum() * noise_shares(self.visits)
         else:
             links, noise = (
-                huffman_tree(seen) if earlier is None else earlier.links,
+                huffman_tree(seen) if warm_start is None else warm_start.links,
                 np.empty((0, 2), np.uint32),
             )
-            outputs, depth = fork_shares(links, predictions)
+            outputs, depth = inner_node_shares(links, predictions)
         self.objective = Objective(n, params.window, params.negatives, noise, links)
         loads = np.concatenate([centres * contexts, outputs, [] if extra_rows is None else extra_rows])
-        if earlier is not None:
-            loads *= earlier.mobility
+        if warm_start is not None:
+            loads *= warm_start.step_scale
         schedule = Schedule(
             "training",
             params.epochs * blocks,
@@ -105,19 +113,19 @@ class Word2Vec:
             inputs.checkpoint,
             params.final_share,
         )
-        handles = _handles(params, depth) + extra_handles * (SPAN + 2 * params.window)
+        handles = _handles(params, depth) + extra_handles * (MAX_CENTRES + 2 * params.window)
         self.engine = Engine(loads, params.dim, schedule, handles, tile=max(2 * params.window + 4, depth))
-        if earlier is None:
+        if warm_start is None:
             self.engine.randomise(n)
         else:
-            self.engine.table[:] = earlier.table
-            self.engine.steps *= earlier.mobility
+            self.engine.table[:] = warm_start.table
+            self.engine.steps *= warm_start.step_scale
 
     def _blocks(self, walks: int) -> int:
-        return -(-walks * self.pieces // self.together)
+        return -(-walks * self.pieces // self.per_block)
 
     def train(self, work: Any, *arguments: Any) -> None:
-        """Run `work(desk, shift, paths, objective, *arguments)` over all walks."""
+        """Run `work(space, shared, paths, objective, *arguments)` over all walks."""
         for _ in range(self.epochs):
             for paths in self.walks.chunks():
                 self.engine.run(work, self._blocks(len(paths)), paths, self.objective, *arguments)

@@ -15,12 +15,12 @@ from nrlflow.text.tokens import STAGE, Corpus, TokenParams, pack_words, split_wo
 from nrlflow.train.textual.convolution import Texts
 from nrlflow.train.textual.encoders import ContextAware, ContextFree, Weights
 from nrlflow.train.textual.model import Model, Terms
-from nrlflow.train.textual.training import Plan, Trainer
+from nrlflow.train.textual.training import Trainer, TrainingConfig
 from nrlflow.train.textual.vocabulary import encode, latent_vectors, shared_words
 
 TEXT_WEIGHTS = ("word_vectors", "filters", "bias", "attention")
 RANDOM_SPREAD, LATENT_SPREAD, JITTER = 0.3, 0.35, 0.01
-LIKENESS = 5.0
+ATTENTION_START_SCALE = 5.0
 CENTRING_TEXTS = 256
 
 
@@ -56,7 +56,7 @@ class Reading(NamedTuple):
     weights: np.ndarray
 
 
-def first_weights(corpus: Corpus, texts: Texts, edges: np.ndarray, params: Params, seed: int) -> Weights:
+def initial_weights(corpus: Corpus, texts: Texts, edges: np.ndarray, params: Params, seed: int) -> Weights:
     rng, dim, window = np.random.default_rng([seed, 0]), params.text_dim, params.window
     n_nodes = len(texts.starts) - 1
 
@@ -73,7 +73,7 @@ def first_weights(corpus: Corpus, texts: Texts, edges: np.ndarray, params: Param
         weights["filters"] = normal((window * dim) ** -0.5, dim, window * dim)
     if params.attention:
         # From the start, a word then counts for more the more it resembles the other text.
-        weights["attention"] = np.eye(dim, dtype=np.float32) * np.float32(LIKENESS / dim**0.5)
+        weights["attention"] = np.eye(dim, dtype=np.float32) * np.float32(ATTENTION_START_SCALE / dim**0.5)
     else:
         # Every text's maxima are positive, so all vectors would start alike and near tanh's ceiling.
         encoder = ContextFree(weights, texts)
@@ -89,11 +89,13 @@ def fit(inputs: Inputs, params: Params) -> Embedding:
     corpus, graph = inputs.made["tokens"], inputs.data.graph
     vocabulary, edges = shared_words(corpus), graph.edges()[0]
     texts = encode(corpus, vocabulary, params.words)
-    model = Model(first_weights(corpus, texts, edges, params, inputs.seed), texts)
+    model = Model(initial_weights(corpus, texts, edges, params, inputs.seed), texts)
     if len(edges):
         terms = Terms(params.alpha, params.beta, params.gamma)
-        plan = Plan(terms, params.negatives, params.rate, params.batch, params.epochs, inputs.seed)
-        Trainer(model, graph, plan).train(inputs.checkpoint)
+        config = TrainingConfig(
+            terms, params.negatives, params.rate, params.batch, params.epochs, inputs.seed
+        )
+        Trainer(model, graph, config).train(inputs.checkpoint)
     state = {name: weights for name, weights in model.weights.items() if name in TEXT_WEIGHTS}
     state |= {"vocabulary": pack_words(vocabulary), "longest_text": np.array(params.words)}
     return Embedding(graph.ids, _padded(model.node_vectors(edges), params.dim), state)

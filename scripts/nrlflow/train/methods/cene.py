@@ -7,17 +7,18 @@ import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from nrlflow.embedding import Embedding
+from nrlflow.jit import helper
 from nrlflow.recipe import Inputs, Method, Need
 from nrlflow.settings import Settings
 from nrlflow.text.tokens import STAGE, TokenParams
-from nrlflow.train.engine.desk import Desk, blank, gradient, mix, unmix, use, value
 from nrlflow.train.engine.losses import learn_pairs, learn_tile
 from nrlflow.train.engine.rounds import Engine, Schedule, engine_memory, worker
-from nrlflow.train.engine.shifts import Shift, next_block
+from nrlflow.train.engine.scheduler import SharedState, next_block
+from nrlflow.train.engine.workspace import Workspace, gradient, mix, temporary, unmix, use, value
 from nrlflow.train.textual.convolution import Texts
 from nrlflow.train.textual.vocabulary import encode, latent_vectors, shared_words
 from nrlflow.walks.alias import alias_table, draw
-from nrlflow.walks.rng import below, inner, uniform
+from nrlflow.walks.rng import random_below, uniform
 
 LINKS = 16  # of one kind in a block
 WORD_SPREAD = 0.5
@@ -34,7 +35,7 @@ class Params(Settings):
     words: int = Field(300, ge=1, le=1000)
 
 
-@inner
+@helper
 def _links_to(borders: np.ndarray, targets: np.ndarray, source: int, target: int) -> bool:
     low, high = borders[source], borders[source + 1]
     while low < high:
@@ -43,77 +44,77 @@ def _links_to(borders: np.ndarray, targets: np.ndarray, source: int, target: int
     return bool(low < borders[source + 1] and targets[low] == target)
 
 
-@inner
-def _learn_edges(desk: Desk, arcs: tuple[np.ndarray, ...], half: int, negatives: float) -> None:
+@helper
+def _learn_edges(space: Workspace, arcs: tuple[np.ndarray, ...], half: int, negatives: float) -> None:
     """The block's lists hold sources, then targets, then noise nodes, which all sources share."""
     chances, borders, sources, targets = arcs
-    nodes, rows, halves = desk.lists[0], desk.lists[1], desk.lists[2]
+    nodes, rows, halves = space.ints[0], space.ints[1], space.ints[2]
     for k in range(LINKS):
-        arc = draw(desk.stream, chances)
+        arc = draw(space.stream, chances)
         nodes[k], nodes[LINKS + k] = sources[arc], targets[arc]
-        nodes[2 * LINKS + k] = below(desk.stream, len(borders) - 1)
-        desk.amounts[k] = 1
+        nodes[2 * LINKS + k] = random_below(space.stream, len(borders) - 1)
+        space.floats[k] = 1
     for k in range(3 * LINKS):
-        rows[k], halves[k] = use(desk, nodes[k]), blank(desk)
-        whole, part = value(desk, rows[k])[half * (k >= LINKS) :], value(desk, halves[k])
+        rows[k], halves[k] = use(space, nodes[k]), temporary(space)
+        whole, part = value(space, rows[k])[half * (k >= LINKS) :], value(space, halves[k])
         for c in range(half):
             part[c] = whole[c]
-    learn_pairs(desk, halves[:LINKS], halves[LINKS : 2 * LINKS], desk.amounts)
+    learn_pairs(space, halves[:LINKS], halves[LINKS : 2 * LINKS], space.floats)
     for i in range(LINKS):
         for j in range(LINKS):
             source, noise = nodes[i], nodes[2 * LINKS + j]
             barred = noise == source or _links_to(borders, targets, source, noise)
-            desk.weights[i, j] = 0 if barred else -negatives / LINKS
-    learn_tile(desk, halves[:LINKS], halves[2 * LINKS : 3 * LINKS])
+            space.weights[i, j] = 0 if barred else -negatives / LINKS
+    learn_tile(space, halves[:LINKS], halves[2 * LINKS : 3 * LINKS])
     for k in range(3 * LINKS):
-        whole, part = gradient(desk, rows[k])[half * (k >= LINKS) :], gradient(desk, halves[k])
+        whole, part = gradient(space, rows[k])[half * (k >= LINKS) :], gradient(space, halves[k])
         for c in range(half):
             whole[c] += part[c]
 
 
-@inner
-def _learn_texts(desk: Desk, texts: Texts, negatives: float) -> None:
+@helper
+def _learn_texts(space: Workspace, texts: Texts, negatives: float) -> None:
     """The block's other texts are each node's noise, so that a text is averaged once."""
     tokens, starts = texts
-    n_nodes, words = len(starts) - 1, desk.lists[3]
-    nodes, rows, means = desk.lists[0, :LINKS], desk.lists[1, :LINKS], desk.lists[2, :LINKS]
+    n_nodes, words = len(starts) - 1, space.ints[3]
+    nodes, rows, means = space.ints[0, :LINKS], space.ints[1, :LINKS], space.ints[2, :LINKS]
     taken = 0
     for k in range(LINKS):
-        nodes[k] = below(desk.stream, n_nodes)
-        rows[k], means[k] = use(desk, nodes[k]), blank(desk)
+        nodes[k] = random_below(space.stream, n_nodes)
+        rows[k], means[k] = use(space, nodes[k]), temporary(space)
         length = starts[nodes[k] + 1] - starts[nodes[k]]
         for i in range(length):
-            words[taken + i] = use(desk, n_nodes + tokens[starts[nodes[k]] + i])
+            words[taken + i] = use(space, n_nodes + tokens[starts[nodes[k]] + i])
         for i in range(length):
-            mix(desk, means[k], words[taken + i], 1 / length)
+            mix(space, means[k], words[taken + i], 1 / length)
         taken += length
     for i in range(LINKS):
         for j in range(LINKS):
-            desk.weights[i, j] = i == j if nodes[i] == nodes[j] else -negatives / (LINKS - 1)
-    learn_tile(desk, rows, means)
+            space.weights[i, j] = i == j if nodes[i] == nodes[j] else -negatives / (LINKS - 1)
+    learn_tile(space, rows, means)
     taken = 0
     for k in range(LINKS):
         length = starts[nodes[k] + 1] - starts[nodes[k]]
         for i in range(length):
-            unmix(desk, means[k], words[taken + i], 1 / length)
+            unmix(space, means[k], words[taken + i], 1 / length)
         taken += length
 
 
 @worker
 def _work(
-    desk: Desk,
-    shift: Shift,
+    space: Workspace,
+    shared: SharedState,
     arcs: tuple[np.ndarray, ...],
     texts: Texts,
     half: int,
     alpha: float,
     negatives: float,
 ) -> None:
-    while next_block(desk, shift):
-        if uniform(desk.stream) < alpha:
-            _learn_edges(desk, arcs, half, negatives)
+    while next_block(space, shared):
+        if uniform(space.stream) < alpha:
+            _learn_edges(space, arcs, half, negatives)
         else:
-            _learn_texts(desk, texts, negatives)
+            _learn_texts(space, texts, negatives)
 
 
 def _handles(longest: int) -> int:

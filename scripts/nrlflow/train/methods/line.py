@@ -18,7 +18,7 @@ from nrlflow.train.engine.rounds import Engine, Schedule, engine_memory
 from nrlflow.train.growth import NEW, carried_over, check_model, earlier_rows
 
 SAMPLES_PER_NODE = 10_000
-FEWEST_BLOCKS = 1000  # of an update: a few new nodes still need enough rounds
+MIN_BLOCKS = 1000  # of an update: a few new nodes still need enough rounds
 
 
 class Params(Settings):
@@ -104,14 +104,14 @@ def _fit_new(
     own.eliminate_zeros()
     if own.nnz == 0:
         return
-    first_rows, noise, pushes = (0, len(table) - n), out + into, None
+    first_rows, noise, noise_factors = (0, len(table) - n), out + into, None
     if contexts:
         # A context is noise to all sources, so here the sources are its noise, drawn by their weight.
-        pushes = noise_shares(noise) * out.sum() / np.where(into > 0, into, np.inf)
+        noise_factors = noise_shares(noise) * out.sum() / np.where(into > 0, into, np.inf)
         first_rows, noise = (n, 0), out ** (1 / NOISE_POWER)
-    drawn, loads = prepare_arcs(own, params.edge_sampling, params.negatives, noise, first_rows, pushes)
+    drawn, loads = prepare_arcs(own, params.edge_sampling, params.negatives, noise, first_rows, noise_factors)
     moving = np.isin(np.arange(len(table)), first_rows[0] + np.flatnonzero(new))
-    blocks = max(_blocks(params, int(new.sum()), n), FEWEST_BLOCKS)
+    blocks = max(_blocks(params, int(new.sum()), n), MIN_BLOCKS)
     engine = Engine(
         loads * moving, table.shape[1], Schedule("LINE", blocks, params.rate, inputs.seed), HANDLES
     )

@@ -12,9 +12,9 @@ from nrlflow.graphlets import similarity
 from nrlflow.graphlets.similarity import SimilarityParams
 from nrlflow.recipe import Inputs, Method, Need
 from nrlflow.train.engine.rounds import engine_memory
-from nrlflow.train.engine.windows import SPAN
+from nrlflow.train.engine.windows import MAX_CENTRES
 from nrlflow.train.engine.word2vec import Word2VecParams, word2vec_memory, word2vec_work
-from nrlflow.train.structural_branch import MOST_SIMILAR, StructuralCbow, handles_per_node
+from nrlflow.train.structural_branch import MAX_SIMILAR, StructuralCbow, handles_per_node
 from nrlflow.train.walk_model import walk_needs
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -27,7 +27,7 @@ def _as_pair(given: object) -> object:
 class Params(Word2VecParams, SimilarityParams):
     """`c2` starts the tiers of highest and lowest degree, with even steps between; c1 starts at 1 − c2."""
 
-    similar: int = Field(5, ge=1, le=MOST_SIMILAR)
+    similar: int = Field(5, ge=1, le=MAX_SIMILAR)
     tiers: int = Field(5, ge=1, le=1000)
     c2: Annotated[tuple[Share, Share], BeforeValidator(_as_pair)] = (0.1, 0.6)
     learn_shares: bool = True
@@ -69,7 +69,7 @@ def _needs(params: Params) -> dict[str, Need]:
 
 
 def _memory(size: Size, params: Params) -> float:
-    handles = handles_per_node(params.similar) * (SPAN + 2 * params.window)
+    handles = handles_per_node(params.similar) * (MAX_CENTRES + 2 * params.window)
     branch = engine_memory(0, params.dim, handles) + 64 * params.similar * size.nodes + 40 * size.arcs
     return word2vec_memory(size, params) + branch
 

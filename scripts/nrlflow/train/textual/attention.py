@@ -77,7 +77,7 @@ def attend_backward(
             _spread(vector_slopes[group, j, 1], state.weights[j], theirs[j], theirs[j + 1], slopes)
 
 
-@kernel(no_cpython_wrapper=True, no_cfunc_wrapper=True)
+@kernel(helper=True)
 def _operands(batch: Batch, state: Attention, group: int) -> tuple[np.ndarray, ...]:
     """The texts' borders, P, P A, Q and F. Convolving again is faster than keeping P and Q in memory."""
     first = batch.groups + group * batch.partners

@@ -12,8 +12,8 @@ import numpy as np
 from nrlflow.jit import kernel
 
 # For loops that allocate nothing. Counting references to each row would take as long as adding it.
-row_loop = kernel(fastmath=True, _nrt=False, no_cfunc_wrapper=True)
-inner_loop = kernel(fastmath=True, _nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
+row_loop = kernel(fastmath=True, allocates=False)
+inner_loop = kernel(fastmath=True, allocates=False, helper=True)
 
 
 class Texts(NamedTuple):

@@ -16,9 +16,9 @@ from nrlflow.train.textual.attention import Attention, attend, attend_backward
 from nrlflow.train.textual.convolution import Texts, collect, lay_out
 from nrlflow.train.textual.pooling import find_peaks, peaks_backward
 
-WORDS_A_PIECE = 384
-GROUPS_A_PIECE = 8
-TEXTS_A_PIECE = 96
+WORDS_PER_TASK = 384
+GROUPS_PER_TASK = 8
+TEXTS_PER_TASK = 96
 
 Weights = dict[str, np.ndarray]
 Result = TypeVar("Result")
@@ -56,7 +56,7 @@ class Convolution:
         return {"filters": self.words[first:last].T @ flat, "bias": bias}
 
     def gradients(self, piece_backward: Callable[[int, int], Weights]) -> dict[str, Gradient]:
-        pieces = in_pieces(piece_backward, len(self.words), WORDS_A_PIECE)
+        pieces = in_pieces(piece_backward, len(self.words), WORDS_PER_TASK)
         totals = {name: Gradient.dense(np.sum([piece[name] for piece in pieces], 0)) for name in pieces[0]}
         return totals | {"word_vectors": Gradient(self.batch.words, self.word_slopes)}
 
@@ -71,13 +71,13 @@ class Convolution:
 class ContextFree(Convolution):
     def forward(self, groups: np.ndarray) -> np.ndarray:
         self.start(groups)
-        in_pieces(self.project, len(self.words), WORDS_A_PIECE)
+        in_pieces(self.project, len(self.words), WORDS_PER_TASK)
         self.peaks = peaks = np.empty((groups.size, self.dim), np.float32)
         self.places = np.empty(peaks.shape, np.int32)
         in_pieces(
             lambda first, last: find_peaks(self.batch, self.table, first, last, peaks, self.places),
             groups.size,
-            TEXTS_A_PIECE,
+            TEXTS_PER_TASK,
         )
         self.vectors = np.tanh(peaks)
         sources, partners = np.split(self.vectors, [len(groups)])
@@ -109,10 +109,10 @@ class ContextAware(Convolution):
             np.concatenate([[0], np.cumsum(cells)]),
             self.scratch("weights", batch.partners, len(batch.tokens)),
         )
-        in_pieces(self.project, len(self.words), WORDS_A_PIECE)
+        in_pieces(self.project, len(self.words), WORDS_PER_TASK)
         vectors = np.empty((batch.groups, batch.partners, 2, self.dim), np.float32)
         in_pieces(
-            lambda first, last: attend(batch, self.state, first, last, vectors), len(groups), GROUPS_A_PIECE
+            lambda first, last: attend(batch, self.state, first, last, vectors), len(groups), GROUPS_PER_TASK
         )
         return vectors
 
@@ -125,7 +125,7 @@ class ContextAware(Convolution):
                 batch, self.state, first, last, vector_slopes, slopes, query_slopes
             ),
             batch.groups,
-            GROUPS_A_PIECE,
+            GROUPS_PER_TASK,
         )
 
         def piece_backward(first: int, last: int) -> Weights:

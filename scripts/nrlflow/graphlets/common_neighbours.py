@@ -10,10 +10,10 @@ from nrlflow.jit import kernel
 BYTES_EACH = 4
 
 
-class Links(NamedTuple):
+class CommonNeighbours(NamedTuple):
     """The common neighbours of the arc x→y are `place[offset[arc]:offset[arc + 1]]`, in rising order.
 
-    They are given as places among the neighbours of x, so each also names an arc x→z.
+    They are given as positions among the neighbours of x, so each also names an arc x→z.
     """
 
     offset: np.ndarray
@@ -22,9 +22,9 @@ class Links(NamedTuple):
     @classmethod
     def of(cls, graph: Ranked, triangles: np.ndarray) -> Self:
         offset = np.concatenate([[0], np.cumsum(triangles)]).astype(np.uint64)
-        links = cls(offset, np.empty(offset[-1], np.uint32))
-        sweep("listing triangles", 2 * graph.low_wedges(), _list, (*graph, *links))
-        return links
+        neighbours = cls(offset, np.empty(offset[-1], np.uint32))
+        sweep("listing triangles", 2 * graph.low_wedges(), _list, (graph, neighbours))
+        return neighbours
 
     def total(self, graph: Ranked, values: np.ndarray) -> np.ndarray:
         """For each arc x→y, sum the values of the arcs x→z that close a triangle with it."""
@@ -34,16 +34,8 @@ class Links(NamedTuple):
 
 
 @kernel()
-def _list(
-    first: int,
-    stride: int,
-    start: np.ndarray,
-    upper: np.ndarray,
-    head: np.ndarray,
-    reverse: np.ndarray,
-    offset: np.ndarray,
-    place: np.ndarray,
-) -> None:
+def _list(first: int, stride: int, graph: Ranked, neighbours: CommonNeighbours) -> None:
+    (start, upper, head, reverse), (offset, place) = graph, neighbours
     nodes = len(upper)
     place_at_x = np.zeros(nodes, np.uint32)  # from 1
     closing = np.zeros(nodes, np.uint32)
@@ -76,6 +68,6 @@ def _total(
     for x in range(first, len(start) - 1, stride):
         for xy in range(start[x], start[x + 1]):
             total = 0
-            for link in range(offset[xy], offset[xy + 1]):
-                total += values[start[x] + place[link]]
+            for entry in range(offset[xy], offset[xy + 1]):
+                total += values[start[x] + place[entry]]
             totals[xy] = total
