@@ -18,25 +18,29 @@ include: "rules/report.smk"
 
 
 rule all:
+    """Your own graph and studies if there are any, else the demo."""
     default_target: True
     input:
-        study_results(*flow.default_studies),
+        reports(*flow.default_studies),
 
 
 rule papers:
+    """The studies of the six papers."""
     input:
-        study_results(*PAPERS),
+        reports(*PAPERS),
 
 
 rule reference:
+    """The papers and the leaderboard, recorded in results/reference."""
     input:
-        expand("results/logs/record/{study}.done", study=RECORDED),
+        expand(LOGS / "record/{study}.done", study=RECORDED),
 
 
 for study_name in flow.studies:
 
     rule:
+        """One study, by its name."""
         name:
             study_name
         input:
-            study_results(study_name),
+            reports(study_name),

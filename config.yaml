@@ -14,6 +14,9 @@ seed: 0
 # A folder or base URL with copies of the data sets, tried before their public addresses.
 mirror: null # or the environment variable NRLFLOW_MIRROR
 
+# On Linux, fork local jobs from one process that has the library imported. It saves each job a second.
+fork_server: true
+
 # Data sets and tasks that run only on request, such as [flickr, youtube].
 opt_in: []
 

@@ -38,14 +38,11 @@ def configuration(data: Dataset) -> dict:
 
 def memory_by_job(config: dict) -> pd.DataFrame:
     flow = Workflow(config)
-    publication = flow.publication("custom")
-    asked = [
-        (job.rule, job.key, job.title, job.resources) for job in with_upstream(publication.plan.targets())
-    ]
-    asked += [(step, "custom", step, publication.resources(step)) for step in publication.steps]
-    logs = {
-        Path(f"results/logs/{rule}/{key}.log"): (title, wanted.mem_mb()) for rule, key, title, wanted in asked
-    }
+    outputs, store = flow.outputs("custom"), flow.store
+    jobs = with_upstream(outputs.plan.targets())
+    logs = {store.log(job): (job.title, job.resources.mem_mb()) for job in jobs}
+    for writer in outputs.writers:
+        logs[store.logs / writer / "custom.log"] = writer, outputs.resources(writer).mem_mb()
     rows = [
         (*request, int(re.findall(r"peak memory (\d+)", log.read_text())[0]))
         for log, request in logs.items()

@@ -1,9 +1,12 @@
+# What the rules share. A cached rule's wildcards name a job, and the plan of its study has all the rest.
+import functools
 import re
-from pathlib import Path
 
 from nrlflow.errors import InputError
 from nrlflow.home import WORKFLOW
-from nrlflow.pipeline import fork_server
+from nrlflow.pipeline import fork_server, snakemake_internals
+from nrlflow.pipeline.job import with_upstream
+from nrlflow.pipeline.outputs import RECEIPT
 from nrlflow.pipeline.workflow import PAPERS, RECORDED, Workflow
 
 
@@ -16,114 +19,108 @@ def checked(function, *arguments):
 
 
 flow = checked(Workflow, config)
+checked(flow.plan_targets, snakemake_internals.requested_targets(workflow))
 
-# Planning these now tells a mistake before anything runs.
-for target in (workflow.dag_settings and workflow.dag_settings.targets) or flow.default_studies:
-    for name in {"papers": PAPERS, "reference": RECORDED, "all": flow.default_studies}.get(target, [target]):
-        if name in flow.studies:
-            checked(flow.plan, name)
-
-
-# These stay on a cluster's submit host: compute nodes may have no internet, and the rest is trivial.
-localrules:
-    download,
-    tables,
-    reproduction,
-    embeddings,
-    figures,
-    page,
-    record,
+CACHE, LOGS, BENCHMARKS = flow.store.cache, flow.store.logs, flow.store.root / "benchmarks"
+STUDY = flow.store.study("{study}")
 
 
 onstart:
     # If this run fails, the page of an earlier one must not pass for its result.
-    for due in workflow.dag.needrun_jobs():
-        if due.rule.name == "page":
-            Path(due.output[0]).unlink(missing_ok=True)
+    for page in snakemake_internals.due_outputs(workflow, "page"):
+        page.unlink(missing_ok=True)
     if (
-        sys.platform == "linux"
-        and workflow.local_exec
-        and not workflow.deployment_settings.deployment_method
+        flow.config.fork_server
+        and sys.platform == "linux"
+        and snakemake_internals.runs_jobs_here(workflow)
     ):
         fork_server.start()
 
 
 onerror:
-    checked(flow.salvage)
+    checked(flow.write_incomplete)
 
 
 wildcard_constraints:
     key="[0-9a-f]{16}",
+    dataset="[^/]+",
+    task=r"\w+",
     study="|".join(map(re.escape, flow.studies)),
 
 
-def study_results(*studies):
-    return [f"results/{study}/report.html" for study in studies]
+def reports(*studies):
+    return [flow.store.study(study) / "report.html" for study in studies]
 
 
-def job_inputs(wildcards):
-    """A path names its content, so a newer input is no reason to run again.
-
-    A job without a result keeps plain inputs: behind an ancient one that is rerun, Snakemake overlooks it.
-    """
-    job = flow.job(wildcards.key)
-    paths = [each.path for each in job.inputs.values()]
-    return ancient(paths) if Path(job.path).exists() else paths
+def job_of(wildcards):
+    return flow.job(wildcards.get("dataset", ""), wildcards.key)
 
 
-def job_order(wildcards):
-    return flow.job(wildcards.key).order()
+# Asked several times for each job, while Snakemake builds the DAG.
+is_done = functools.cache(flow.store.has)
+
+
+def planned(role):
+    """The input function for one role of a job's inputs, such as its graph or its splits."""
+
+    def folders(wildcards):
+        job = job_of(wildcards)
+        paths = [str(flow.store.result(each)) for each in job.inputs.named(lambda each: each).get(role, [])]
+        # A path names its content, so a newer input is no reason to run a finished job again. An unfinished
+        # job keeps plain inputs, because Snakemake overlooks a job behind an ancient input that is rerun.
+        return ancient(paths) if is_done(job) else paths
+
+    return folders
+
+
+def job_params(wildcards):
+    job = job_of(wildcards)
+    roles, checkpoint = list(job.inputs.named(id)), str(flow.store.checkpoint(job))
+    return {"title": job.title, "spec": job.spec, "roles": roles, "checkpoint": checkpoint}
 
 
 def job_group(wildcards):
-    return flow.job(wildcards.key).group
+    return job_of(wildcards).group
 
 
 def job_threads(wildcards, attempt):
-    return flow.job(wildcards.key).resources.threads(attempt)
+    return job_of(wildcards).resources.threads(attempt)
 
 
 def job_memory(wildcards, attempt):
-    return flow.job(wildcards.key).resources.mem_mb(attempt)
+    return job_of(wildcards).resources.mem_mb(attempt)
 
 
 def job_minutes(wildcards, threads, attempt):
-    return flow.job(wildcards.key).resources.minutes(threads, attempt)
+    return job_of(wildcards).resources.minutes(threads, attempt)
 
 
-def adjust_scheduling():
-    """Snakemake sets these after it has read the Snakefile, so an input function has to change them."""
-    groups, scheduling = workflow.group_settings, workflow.scheduling_settings
-    if groups:
-        groups.group_components = flow.group_sizes() | dict(groups.group_components)
-    # Under its default limit of 100 jobs a second, Snakemake leaves a ticking timer behind for each job.
-    rate = scheduling and scheduling.max_jobs_per_timespan
-    if rate and (rate.max_jobs, rate.timespan) == (100, 1):
-        scheduling.max_jobs_per_timespan = None
+def study_results(wildcards):
+    targets = flow.plan(wildcards.study).targets()
+    # Snakemake takes any folder for a result, so it has to be told of those that are damaged.
+    for job in with_upstream(targets):
+        if not is_done(job) and flow.store.result(job).exists():
+            snakemake_internals.force_rerun(workflow, str(flow.store.result(job)))
+    snakemake_internals.adjust_scheduling(workflow, flow.group_sizes())
+    # A failed run backdates its outputs. They are older than the rules' folder even if no result exists.
+    return [WORKFLOW / "rules", *sorted({str(flow.store.result(job)) for job in targets})]
 
 
-def study_inputs(wildcards):
-    adjust_scheduling()
-    # A failed run backdates its outputs. This folder is newer even when no result exists, and has no checksum.
-    return [WORKFLOW / "rules", *sorted({job.path for job in flow.plan(wildcards.study).targets()})]
+def written_by(writer):
+    return lambda wildcards: flow.outputs(wildcards.study).paths(writer)
 
 
-def study_order(step):
-    return lambda wildcards: flow.publication(wildcards.study).order(step)
+def output_params(writer):
+    return lambda wildcards: flow.outputs(wildcards.study).params(writer)
 
 
-def study_memory(step):
-    return lambda wildcards, attempt: flow.publication(wildcards.study).resources(step).mem_mb(attempt)
+def output_memory(writer):
+    return lambda wildcards, attempt: flow.outputs(wildcards.study).resources(writer).mem_mb(attempt)
 
 
 def answer_threads(wildcards, attempt):
-    return flow.publication(wildcards.study).resources("answers").threads(attempt)
+    return flow.outputs(wildcards.study).resources("answers").threads(attempt)
 
 
 def answer_minutes(wildcards, threads, attempt):
-    return flow.publication(wildcards.study).resources("answers").minutes(threads, attempt)
-
-
-def page_inputs(wildcards):
-    publication = flow.publication(wildcards.study)
-    return [*study_inputs(wildcards), *publication.paths(*publication.steps[:-1])]
+    return flow.outputs(wildcards.study).resources("answers").minutes(threads, attempt)

@@ -1,13 +1,12 @@
-# Every cached rule has this shape; the plan says what the job behind a key is.
 rule download:
-    input:
-        job_inputs,
+    """Fetch one file of a registered data set. This stays on the submit host, which has the internet."""
     output:
-        directory("results/cache/download/{key}"),
+        directory(CACHE / "download/{key}"),
     log:
-        "results/logs/download/{key}.log",
+        LOGS / "download/{key}.log",
     benchmark:
-        "results/benchmarks/download/{key}.tsv"
+        BENCHMARKS / "download/{key}.tsv"
+    localrule: True
     conda:
         "../envs/nrlflow.yaml"
     threads: job_threads
@@ -15,29 +14,110 @@ rule download:
         mem_mb=job_memory,
         runtime=job_minutes,
     params:
-        order=job_order,
+        job=job_params,
     message:
-        "{params.order[title]}"
+        "{params.job[title]}"
     script:
-        "../scripts/run_job.py"
+        "../scripts/download_file.py"
 
 
-# The later rules follow this one. A rule with a group cannot stay on the submit host, as downloads must.
-use rule download as graph with:
+rule graph:
+    """Load a registered data set from its downloads."""
+    input:
+        files=planned("files"),
     output:
-        directory("results/cache/graph/{key}"),
+        directory(CACHE / "graph/{dataset}/data-{key}"),
     log:
-        "results/logs/graph/{key}.log",
+        LOGS / "graph/{dataset}/data-{key}.log",
     benchmark:
-        "results/benchmarks/graph/{key}.tsv"
+        BENCHMARKS / "graph/{dataset}/data-{key}.tsv"
     group:
         job_group
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: job_threads
+    resources:
+        mem_mb=job_memory,
+        runtime=job_minutes,
+    params:
+        job=job_params,
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/load_graph.py"
 
 
-use rule graph as split with:
+rule read:
+    """Read the user's own files. They are in the key by their checksums, so their dates do not matter."""
     output:
-        directory("results/cache/split/{key}"),
+        directory(CACHE / "read/{dataset}/files-{key}"),
     log:
-        "results/logs/split/{key}.log",
+        LOGS / "read/{dataset}/files-{key}.log",
     benchmark:
-        "results/benchmarks/split/{key}.tsv"
+        BENCHMARKS / "read/{dataset}/files-{key}.tsv"
+    localrule: True
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: job_threads
+    resources:
+        mem_mb=job_memory,
+        runtime=job_minutes,
+    params:
+        job=job_params,
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/read_files.py"
+
+
+rule part:
+    """File the graph, attributes or labels of the user's data under their own content."""
+    input:
+        files=planned("files"),
+    output:
+        directory(CACHE / "part/{dataset}/{part}-{key}"),
+    log:
+        LOGS / "part/{dataset}/{part}-{key}.log",
+    benchmark:
+        BENCHMARKS / "part/{dataset}/{part}-{key}.tsv"
+    localrule: True
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: job_threads
+    resources:
+        mem_mb=job_memory,
+        runtime=job_minutes,
+    params:
+        job=job_params,
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/store_part.py"
+
+
+rule split:
+    """Hold out edges for the link tasks. Later rules take the result as their graph."""
+    input:
+        graph=planned("graph"),
+        edge_details=planned("edge_details"),
+        held_out_edges=planned("held_out_edges"),
+    output:
+        directory(CACHE / "split/{dataset}/edges-{key}"),
+    log:
+        LOGS / "split/{dataset}/edges-{key}.log",
+    benchmark:
+        BENCHMARKS / "split/{dataset}/edges-{key}.tsv"
+    group:
+        job_group
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: job_threads
+    resources:
+        mem_mb=job_memory,
+        runtime=job_minutes,
+    params:
+        job=job_params,
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/hold_out_edges.py"

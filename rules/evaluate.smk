@@ -1,25 +1,90 @@
-use rule graph as choose with:
+rule choose:
+    """Pick the best settings of a search, on validation data."""
+    input:
+        graph=planned("graph"),
+        attributes=planned("attributes"),
+        labels=planned("labels"),
+        label_splits=planned("label_splits"),
+        splits=planned("splits"),
+        embeddings=planned("embeddings"),
     output:
-        directory("results/cache/choose/{key}"),
+        directory(CACHE / "choose/{dataset}/{task}-{method}-{key}"),
     log:
-        "results/logs/choose/{key}.log",
+        LOGS / "choose/{dataset}/{task}-{method}-{key}.log",
     benchmark:
-        "results/benchmarks/choose/{key}.tsv"
+        BENCHMARKS / "choose/{dataset}/{task}-{method}-{key}.tsv"
+    group:
+        job_group
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: job_threads
+    resources:
+        mem_mb=job_memory,
+        runtime=job_minutes,
+    params:
+        job=job_params,
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/choose_settings.py"
 
 
-use rule graph as evaluate with:
+rule evaluate:
+    """Score one method or control on all splits of a task."""
+    input:
+        graph=planned("graph"),
+        attributes=planned("attributes"),
+        labels=planned("labels"),
+        label_splits=planned("label_splits"),
+        splits=planned("splits"),
+        embeddings=planned("embeddings"),
     output:
-        directory("results/cache/evaluate/{key}"),
+        directory(CACHE / "evaluate/{dataset}/{task}-{method}-{key}"),
     log:
-        "results/logs/evaluate/{key}.log",
+        LOGS / "evaluate/{dataset}/{task}-{method}-{key}.log",
     benchmark:
-        "results/benchmarks/evaluate/{key}.tsv"
+        BENCHMARKS / "evaluate/{dataset}/{task}-{method}-{key}.tsv"
+    group:
+        job_group
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: job_threads
+    resources:
+        mem_mb=job_memory,
+        runtime=job_minutes,
+    params:
+        job=job_params,
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/score_method.py"
 
 
-use rule graph as analyse with:
+rule analyse:
+    """Take the measurements behind one figure."""
+    input:
+        graph=planned("graph"),
+        attributes=planned("attributes"),
+        labels=planned("labels"),
+        needs=planned("needs"),
+        embeddings=planned("embeddings"),
     output:
-        directory("results/cache/analyse/{key}"),
+        directory(CACHE / "analyse/{dataset}/{analysis}-{key}"),
     log:
-        "results/logs/analyse/{key}.log",
+        LOGS / "analyse/{dataset}/{analysis}-{key}.log",
     benchmark:
-        "results/benchmarks/analyse/{key}.tsv"
+        BENCHMARKS / "analyse/{dataset}/{analysis}-{key}.tsv"
+    group:
+        job_group
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: job_threads
+    resources:
+        mem_mb=job_memory,
+        runtime=job_minutes,
+    params:
+        job=job_params,
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/run_analysis.py"

@@ -1,43 +1,139 @@
-use rule graph as walks with:
+rule walks:
+    """Sample random walks. Methods with the same walk settings share them."""
+    input:
+        graph=planned("graph"),
+        needs=planned("needs"),
+        choice=planned("choice"),
     output:
-        directory("results/cache/walks/{key}"),
+        directory(CACHE / "walks/{dataset}/{stage}-{key}"),
     log:
-        "results/logs/walks/{key}.log",
+        LOGS / "walks/{dataset}/{stage}-{key}.log",
     benchmark:
-        "results/benchmarks/walks/{key}.tsv"
+        BENCHMARKS / "walks/{dataset}/{stage}-{key}.tsv"
+    group:
+        job_group
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: job_threads
+    resources:
+        mem_mb=job_memory,
+        runtime=job_minutes,
+    params:
+        job=job_params,
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/sample_walks.py"
 
 
-use rule graph as huge_walks with:
+rule huge_walks:
+    """Sample walks of over a gigabyte, which are deleted once they have been used."""
+    input:
+        graph=planned("graph"),
+        needs=planned("needs"),
+        choice=planned("choice"),
     output:
-        temp(directory("results/cache/huge_walks/{key}")),
+        temp(directory(CACHE / "huge_walks/{dataset}/{stage}-{key}")),
     log:
-        "results/logs/huge_walks/{key}.log",
+        LOGS / "huge_walks/{dataset}/{stage}-{key}.log",
     benchmark:
-        "results/benchmarks/huge_walks/{key}.tsv"
+        BENCHMARKS / "huge_walks/{dataset}/{stage}-{key}.tsv"
+    group:
+        job_group
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: job_threads
+    resources:
+        mem_mb=job_memory,
+        runtime=job_minutes,
+    params:
+        job=job_params,
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/sample_walks.py"
 
 
-use rule graph as proximity with:
+rule proximity:
+    """Build a proximity matrix for a method to factorise."""
+    input:
+        graph=planned("graph"),
+        needs=planned("needs"),
+        choice=planned("choice"),
     output:
-        directory("results/cache/proximity/{key}"),
+        directory(CACHE / "proximity/{dataset}/{stage}-{key}"),
     log:
-        "results/logs/proximity/{key}.log",
+        LOGS / "proximity/{dataset}/{stage}-{key}.log",
     benchmark:
-        "results/benchmarks/proximity/{key}.tsv"
+        BENCHMARKS / "proximity/{dataset}/{stage}-{key}.tsv"
+    group:
+        job_group
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: job_threads
+    resources:
+        mem_mb=job_memory,
+        runtime=job_minutes,
+    params:
+        job=job_params,
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/build_proximity.py"
 
 
-use rule graph as graphlets with:
+rule graphlets:
+    """Count graphlet orbits, or find structurally similar nodes by those counts."""
+    input:
+        graph=planned("graph"),
+        needs=planned("needs"),
+        choice=planned("choice"),
     output:
-        directory("results/cache/graphlets/{key}"),
+        directory(CACHE / "graphlets/{dataset}/{stage}-{key}"),
     log:
-        "results/logs/graphlets/{key}.log",
+        LOGS / "graphlets/{dataset}/{stage}-{key}.log",
     benchmark:
-        "results/benchmarks/graphlets/{key}.tsv"
+        BENCHMARKS / "graphlets/{dataset}/{stage}-{key}.tsv"
+    group:
+        job_group
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: job_threads
+    resources:
+        mem_mb=job_memory,
+        runtime=job_minutes,
+    params:
+        job=job_params,
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/count_graphlets.py"
 
 
-use rule graph as text with:
+rule text:
+    """Split the nodes' text into words."""
+    input:
+        graph=planned("graph"),
+        attributes=planned("attributes"),
+        needs=planned("needs"),
+        choice=planned("choice"),
     output:
-        directory("results/cache/text/{key}"),
+        directory(CACHE / "text/{dataset}/{stage}-{key}"),
     log:
-        "results/logs/text/{key}.log",
+        LOGS / "text/{dataset}/{stage}-{key}.log",
     benchmark:
-        "results/benchmarks/text/{key}.tsv"
+        BENCHMARKS / "text/{dataset}/{stage}-{key}.tsv"
+    group:
+        job_group
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: job_threads
+    resources:
+        mem_mb=job_memory,
+        runtime=job_minutes,
+    params:
+        job=job_params,
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/tokenise_text.py"

@@ -1,101 +1,178 @@
 rule tables:
+    """Write scores.csv, and the tables as CSV, Markdown and LaTeX."""
     input:
-        study_inputs,
+        results=study_results,
     output:
-        directory("results/{study}/tables"),
-        report("results/{study}/scores.csv", caption="captions/scores.rst", category="{study}"),
+        receipt=touch(STUDY / "tables" / RECEIPT),
+        scores=report(STUDY / "scores.csv", caption="captions/scores.rst", category="{study}"),
     log:
-        "results/logs/tables/{study}.log",
+        LOGS / "tables/{study}.log",
     benchmark:
-        "results/benchmarks/tables/{study}.tsv"
+        BENCHMARKS / "tables/{study}.tsv"
+    localrule: True
     conda:
         "../envs/nrlflow.yaml"
     threads: 1
     resources:
-        mem_mb=study_memory("tables"),
+        mem_mb=output_memory("tables"),
     params:
-        order=study_order("tables"),
+        job=output_params("tables"),
     message:
-        "{params.order[title]}"
+        "{params.job[title]}"
     script:
-        "../scripts/run_job.py"
+        "../scripts/write_tables.py"
 
 
-use rule tables as reproduction with:
+rule reproduction:
+    """Judge each published number against ours."""
+    input:
+        results=study_results,
     output:
-        report("results/{study}/reproduction.csv", caption="captions/reproduction.rst", category="{study}"),
+        verdicts=report(STUDY / "reproduction.csv", caption="captions/reproduction.rst", category="{study}"),
     log:
-        "results/logs/reproduction/{study}.log",
+        LOGS / "reproduction/{study}.log",
     benchmark:
-        "results/benchmarks/reproduction/{study}.tsv"
+        BENCHMARKS / "reproduction/{study}.tsv"
+    localrule: True
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: 1
+    resources:
+        mem_mb=output_memory("reproduction"),
     params:
-        order=study_order("reproduction"),
+        job=output_params("reproduction"),
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/write_reproduction.py"
 
 
-use rule tables as embeddings with:
+rule embeddings:
+    """Copy each method's vectors for the whole graph out of the cache."""
+    input:
+        results=study_results,
     output:
-        directory("results/{study}/embeddings"),
+        receipt=touch(STUDY / "embeddings" / RECEIPT),
     log:
-        "results/logs/embeddings/{study}.log",
+        LOGS / "embeddings/{study}.log",
     benchmark:
-        "results/benchmarks/embeddings/{study}.tsv"
+        BENCHMARKS / "embeddings/{study}.tsv"
+    localrule: True
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: 1
+    resources:
+        mem_mb=output_memory("embeddings"),
     params:
-        order=study_order("embeddings"),
+        job=output_params("embeddings"),
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/copy_embeddings.py"
 
 
-use rule tables as answers with:
+rule answers:
+    """Predict labels, links and neighbours, each with the method that won its task."""
+    input:
+        results=study_results,
     output:
-        directory("results/{study}/answers"),
+        receipt=touch(STUDY / "answers" / RECEIPT),
     log:
-        "results/logs/answers/{study}.log",
+        LOGS / "answers/{study}.log",
     benchmark:
-        "results/benchmarks/answers/{study}.tsv"
+        BENCHMARKS / "answers/{study}.tsv"
+    conda:
+        "../envs/nrlflow.yaml"
     threads: answer_threads
     resources:
-        mem_mb=study_memory("answers"),
+        mem_mb=output_memory("answers"),
         runtime=answer_minutes,
     params:
-        order=study_order("answers"),
+        job=output_params("answers"),
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/write_answers.py"
 
 
-use rule tables as figures with:
+rule figures:
+    """Draw the figures. Snakemake's own report shows copies, since it needs a folder that it may delete."""
+    input:
+        results=study_results,
     output:
-        report(
-            directory("results/{study}/figures"),
+        receipt=touch(STUDY / "figures" / RECEIPT),
+        copies=report(
+            directory(CACHE / "figures/{study}"),
             patterns=["{name}.png"],
             caption="captions/figure.rst",
             category="{study}",
         ),
     log:
-        "results/logs/figures/{study}.log",
+        LOGS / "figures/{study}.log",
     benchmark:
-        "results/benchmarks/figures/{study}.tsv"
+        BENCHMARKS / "figures/{study}.tsv"
+    localrule: True
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: 1
+    resources:
+        mem_mb=output_memory("figures"),
     params:
-        order=study_order("figures"),
+        job=output_params("figures"),
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/draw_figures.py"
 
 
-# Its output is only a receipt. Were the committed files targets, a fresh clone would have nothing to do.
-use rule tables as record with:
+rule page:
+    """Write the study's report as one HTML page."""
     input:
-        "results/{study}/report.html",
+        results=study_results,
+        tables=written_by("tables"),
+        reproduction=written_by("reproduction"),
+        embeddings=written_by("embeddings"),
+        answers=written_by("answers"),
+        figures=written_by("figures"),
     output:
-        temp("results/logs/record/{study}.done"),
+        page=report(STUDY / "report.html", caption="captions/page.rst", category="{study}"),
     log:
-        "results/logs/record/{study}.log",
+        LOGS / "page/{study}.log",
     benchmark:
-        "results/benchmarks/record/{study}.tsv"
+        BENCHMARKS / "page/{study}.tsv"
+    localrule: True
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: 1
+    resources:
+        mem_mb=output_memory("page"),
     params:
-        order=study_order("reference"),
+        job=output_params("page"),
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/write_page.py"
 
 
-use rule tables as page with:
+rule record:
+    """Copy a study's numbers and figures to results/reference. Those are committed, so are not outputs."""
     input:
-        page_inputs,
+        page=STUDY / "report.html",
     output:
-        report("results/{study}/report.html", caption="captions/page.rst", category="{study}"),
+        receipt=temp(touch(LOGS / "record/{study}.done")),
     log:
-        "results/logs/page/{study}.log",
+        LOGS / "record/{study}.log",
     benchmark:
-        "results/benchmarks/page/{study}.tsv"
+        BENCHMARKS / "record/{study}.tsv"
+    localrule: True
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: 1
+    resources:
+        mem_mb=output_memory("reference"),
     params:
-        order=study_order("page"),
+        job=output_params("reference"),
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/record_reference.py"

@@ -1,7 +1,29 @@
-use rule graph as train with:
+rule train:
+    """Train one method on a graph or a split of it. Only the exported vectors of auto get labels."""
+    input:
+        graph=planned("graph"),
+        attributes=planned("attributes"),
+        edge_details=planned("edge_details"),
+        labels=planned("labels"),
+        needs=planned("needs"),
+        choice=planned("choice"),
     output:
-        directory("results/cache/train/{key}"),
+        directory(CACHE / "train/{dataset}/{method}-{key}"),
     log:
-        "results/logs/train/{key}.log",
+        LOGS / "train/{dataset}/{method}-{key}.log",
     benchmark:
-        "results/benchmarks/train/{key}.tsv"
+        BENCHMARKS / "train/{dataset}/{method}-{key}.tsv"
+    group:
+        job_group
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: job_threads
+    resources:
+        mem_mb=job_memory,
+        runtime=job_minutes,
+    params:
+        job=job_params,
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/train_embedding.py"

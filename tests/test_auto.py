@@ -128,5 +128,5 @@ def test_the_budget_drops_the_dear_parts():
 @pytest.mark.parametrize("name", ["auto", "auto+neu"])
 def test_vectors_chosen_with_all_labels_are_never_scored(name):
     plan = Workflow({"studies": {"s": {"datasets": ["karate"], "methods": [name]}}}).plan("s")
-    trained = {job.spec.get("method") for job in with_upstream([row["job"] for row in plan.scores])}
+    trained = {job.spec.get("method") for job in with_upstream([row.job for row in plan.scores])}
     assert name.replace("auto", "candidates") in trained and not trained & {"auto", "auto+neu"}

@@ -88,7 +88,7 @@ def test_a_kill_just_after_a_job_has_made_its_result(tmp_path, undisturbed):
     """Snakemake still has the job down as incomplete. Running it again must not be all that it does."""
     folder = prepared(tmp_path)
     snakemake(folder, "--until", "walks", config=CONFIG)
-    made = [path.relative_to(folder) for path in folder.glob("results/cache/walks/*")]
+    made = [path.relative_to(folder) for path in folder.glob("results/cache/walks/*/*")]
     assert made
     for path in made:
         marker = folder / ".snakemake/incomplete" / urlsafe_b64encode(bytes(path)).decode()

@@ -39,8 +39,6 @@ def test_groups_hold_one_family_and_never_wait_for_themselves(study):
     waits, families = {}, {}
     for job in planned:
         unit = job.group or job.key
-        waits.setdefault(unit, set()).update(
-            {each.group or each.key for each in job.inputs.values()} - {unit}
-        )
+        waits.setdefault(unit, set()).update({each.group or each.key for each in job.inputs} - {unit})
         assert families.setdefault(unit, job.family) == job.family
     assert len(list(TopologicalSorter(waits).static_order())) < 0.8 * len(planned)

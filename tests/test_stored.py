@@ -23,5 +23,5 @@ def test_a_study_plans_all_its_rows(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("edges.csv").write_text("a,b\nb,c\nc,a\n")
     plan = Workflow(read_yaml(STORED / "study-1.yaml")).plan("kept")
-    assert {row["method"] for row in plan.scores} >= {"auto", "Walks", "line (dim=4)", "line (dim=8)"}
-    assert {row["name"] for row in plan.scores} == {"half", "link_prediction"}
+    assert {row.method for row in plan.scores} >= {"auto", "Walks", "line (dim=4)", "line (dim=8)"}
+    assert {row.task.entry.name or row.task.entry.task for row in plan.scores} == {"half", "link_prediction"}

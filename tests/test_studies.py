@@ -29,7 +29,7 @@ def test_each_paper_plans_without_its_opt_in_data(paper):
 
 def test_opting_in_runs_the_held_back_cells():
     def waiting(config):
-        return {row["dataset"] for row in Workflow(config).plan("deepwalk").scores if not row["job"]}
+        return {row.dataset for row in Workflow(config).plan("deepwalk").scores if not row.job}
 
     assert waiting({}) == {"flickr", "youtube"}
     assert waiting({"opt_in": ["flickr"]}) == {"youtube"}
@@ -37,7 +37,7 @@ def test_opting_in_runs_the_held_back_cells():
 
 def test_the_demo_has_every_method_and_needs_no_download():
     demo = Workflow({}).plan("demo")
-    assert {contender.name for contender in demo.contenders} >= set(method_names())
+    assert {compared.name for compared in demo.compared} >= set(method_names())
     assert "download" not in {job.rule for job in with_upstream(demo.targets())}
 
 
@@ -76,21 +76,22 @@ def test_parameters_and_not_labels_name_a_job():
 def test_link_tasks_train_and_search_on_the_training_graph_alone(method):
     methods = {method: {"search": {"dim": [4, 8]}}}
     [scores] = (
-        row["job"]
-        for row in plan(methods=methods, tasks=["link_prediction"]).scores
-        if row["method"] == method
+        row.job for row in plan(methods=methods, tasks=["link_prediction"]).scores if row.method == method
     )
     for number in range(3):
-        split = scores.inputs[f"split:{number}"]
-        for job in with_upstream([scores.inputs[f"embedding:{number}"]]):
+        split = scores.inputs.splits[number]
+        for job in with_upstream([scores.inputs.embeddings[number]]):
             if job.key != split.key and job.rule != "graph":
-                assert split.key in {each.key for each in with_upstream([job.inputs["data"]])}
+                assert split.key in {
+                    each.key for each in with_upstream([job.inputs.data.get("graph") or job.inputs.splits[0]])
+                }
+                assert "labels" not in job.inputs.data
 
 
 def test_ready_made_vectors_never_meet_a_link_task(tmp_path):
     (tmp_path / "v.txt").write_text("0 1.0\n")
     methods = {"mine": {"vectors": str(tmp_path / "v.txt")}}
-    assert {row["task"] for row in plan(methods=methods).scores if row["method"] == "mine"} == {
+    assert {row.task.entry.task for row in plan(methods=methods).scores if row.method == "mine"} == {
         "classification"
     }
     with pytest.raises(InputError, match="have seen the edges"):

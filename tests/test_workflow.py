@@ -7,7 +7,7 @@ import pytest
 
 import nrlflow
 from nrlflow.graph.generated import karate
-from workflow_runner import copy_of_workflow, finished_jobs, snakemake
+from workflow_runner import copy_of_workflow, finished_jobs, rule_of, snakemake
 
 STUDY = {
     "datasets": ["karate"],
@@ -58,7 +58,7 @@ def test_editing_a_comment_reruns_nothing(checkout):
 
 
 def test_a_newer_copy_of_the_same_script_reruns_no_job(checkout):
-    assert rules_due_after(checkout, "../run_job.py", "import", "import") == set()
+    assert rules_due_after(checkout, "../train_embedding.py", "import", "import") == set()
 
 
 def test_editing_the_trainer_reruns_training_and_not_the_walks(checkout):
@@ -71,7 +71,7 @@ def test_a_second_study_shares_the_intermediates(checkout):
     before = {path: path.stat().st_mtime_ns for path in finished_jobs(checkout)}
     wider = {**STUDY, "methods": {"deepwalk": {"dim": 16, "walks": 20}}}
     snakemake(checkout, "wider", config={"studies": {"small": STUDY, "wider": wider}}, root=checkout)
-    assert sorted(path.parent.name for path in finished_jobs(checkout).keys() - before) == [
+    assert sorted(rule_of(path) for path in finished_jobs(checkout).keys() - before) == [
         "evaluate",
         "train",
     ]
@@ -83,7 +83,7 @@ def test_costs_outlast_deleted_walks(tmp_path):
     snakemake(tmp_path, config=CONFIG)
     costs = tmp_path / "results/small/tables/costs.csv"
     before, jobs = pd.read_csv(costs), finished_jobs(tmp_path)
-    seconds = sum(job["seconds"] for path, job in jobs.items() if path.parent.name in ("walks", "train"))
+    seconds = sum(job["seconds"] for path, job in jobs.items() if rule_of(path) in ("walks", "train"))
     assert before["seconds"].item() == pytest.approx(seconds, abs=0.01)
     for folder in ("cache/walks", "small"):
         shutil.rmtree(tmp_path / "results" / folder)

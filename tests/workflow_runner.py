@@ -55,4 +55,8 @@ def snakemake(folder, *arguments, succeeds=True, **options):
 
 def finished_jobs(folder):
     """The record of each cached job, by its folder."""
-    return {path.parent: json.loads(path.read_text()) for path in folder.glob("results/cache/*/*/job.json")}
+    return {path.parent: json.loads(path.read_text()) for path in folder.glob("results/cache/**/job.json")}
+
+
+def rule_of(result):
+    return result.parts[result.parts.index("cache") + 1]

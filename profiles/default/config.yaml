@@ -3,6 +3,7 @@ scheduler: greedy
 scheduler-subsample: 100
 keep-going: true
 rerun-incomplete: true
-# Keys and orders hash the code. Snakemake's own trigger goes by dates, and would rerun all after a reinstall.
-rerun-triggers: [mtime, params, input, software-env]
+# Keys and params hash the code and the inputs. Snakemake's own triggers for those would rerun everything
+# after a reinstall, and the jobs that file a graph after a change to its labels.
+rerun-triggers: [mtime, params, software-env]
 quiet: [reason, host]

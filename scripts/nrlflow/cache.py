@@ -8,20 +8,24 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from nrlflow.pipeline.store import CACHE
-from nrlflow.result_files import RECORD, USED
+from nrlflow.pipeline.store import Store
+from nrlflow.report.results import JOB_LIST
+from nrlflow.result_files import RECORD
 
 LOCKS = Path(".snakemake/locks")
 
 
-def entries() -> Iterator[Path]:
-    """Only what a job made: a result with its record, a checkpoint, or the scratch folder of a killed job."""
-    for rule in sorted(Path(CACHE).glob("*/")):
-        for path in () if rule.is_symlink() else sorted(rule.iterdir()):
-            keyed = re.fullmatch(r"[0-9a-f]{16}(\.\d)?", path.name)
-            made = keyed and ((path / RECORD).is_file() or (rule.name == "checkpoints" and path.is_file()))
-            if not path.is_symlink() and (made or re.fullmatch(r"\.partial-\w{8}", path.name)):
-                yield path
+def entries(folder: Path, depth: int = 1) -> Iterator[Path]:
+    """What jobs made in a rule's folder: results with their record, checkpoints, and scratch folders."""
+    for path in sorted(path for path in folder.iterdir() if not path.is_symlink()):
+        keyed = re.fullmatch(r"([\w+-]+-)?[0-9a-f]{16}(\.\d)?", path.name)
+        is_result = keyed and (
+            (path / RECORD).is_file() or ("checkpoints" in folder.parts[-2:] and path.is_file())
+        )
+        if is_result or re.fullmatch(r"\.partial-\w{8}", path.name):
+            yield path
+        elif depth and path.is_dir():  # a data set's folder
+            yield from entries(path, depth - 1)
 
 
 def _bytes(path: Path) -> int:
@@ -36,12 +40,12 @@ def main() -> None:
         sys.exit(
             "nrlflow-cache: a run holds this folder. Wait for it, or, if it was killed, run nrlflow --unlock."
         )
-    used = {
-        Path(line) for file in Path("results").glob(f"*/tables/{USED}") for line in file.read_text().split()
-    }
+    store = Store()
+    lists = store.outputs.glob(f"*/tables/{JOB_LIST}")
+    used = {Path(line) for file in lists for line in file.read_text("utf-8").splitlines()}
     kept, unused = Counter[str](), Counter[str]()
-    for path in entries():
-        rule = path.parent.name
+    folders = [folder for folder in sorted(store.cache.glob("*/")) if not folder.is_symlink()]
+    for rule, path in ((folder.name, path) for folder in folders for path in entries(folder)):
         keep = path in used or (rule == "download" and (path / RECORD).exists())
         (kept if keep else unused)[rule] += _bytes(path)
         if prune and not keep:

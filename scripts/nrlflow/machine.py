@@ -4,14 +4,17 @@ import os
 import platform
 import re
 import resource
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib", "networkx")
 
 
+@cache
 def machine() -> str:
     """BLAS picks its kernel by the CPU or the environment, and both speed and rounding depend on it."""
     import numpy  # noqa: F401  (only a BLAS that is loaded is listed)
@@ -28,8 +31,14 @@ def machine() -> str:
     return f"{platform.system()} on {cpu}, {os.cpu_count()} cores, {memory:.0f} GiB, BLAS kernel {blas}"
 
 
+@cache
 def versions(*others: str) -> dict[str, str]:
     return {"Python": platform.python_version(), **{name: version(name) for name in (*LIBRARIES, *others)}}
+
+
+def environment() -> dict[str, Any]:
+    """What each job stamps on its result."""
+    return {"machine": machine(), "versions": versions()}
 
 
 def peak_mb() -> float:

@@ -6,12 +6,10 @@ from typing import Any
 
 from nrlflow.errors import InputError, nearest
 from nrlflow.evaluate.tasks import control_names
-from nrlflow.recipe import Method
+from nrlflow.recipe import Method, Stage
 from nrlflow.settings import Settings
 from nrlflow.study import MethodEntry
-from nrlflow.train.registry import NEU, OWN, find_method, method_names
-
-CHOOSERS_PARTS = 10
+from nrlflow.train.registry import NEU, OWN, UNLISTED, find_method, method_names
 
 
 @dataclass(frozen=True)
@@ -34,22 +32,38 @@ class ComparedMethod:
         search = {key: values for key, values in self.entry.search.items() if key not in special}
         return [self.method.params.parse(fixed | point, self.where) for point in _grid(search)]
 
-    def columns(self) -> int:
-        """The most that the vectors of this row can have."""
-        assert self.method
-        settings = (
-            params for dataset in ["", *self.entry.per_dataset] for params in self.candidates(dataset)
-        )
-        return max(getattr(params, "dim", 128) for params in settings) * (
-            CHOOSERS_PARTS if self.method.chooses else 1
-        )
+    @property
+    def requires(self) -> set[str]:
+        """A data set must have one of these for the method to run on it."""
+        return set(self.method.requires) if self.method else {"text"} if self.name == "tfidf" else set()
+
+    @property
+    def is_ready_made(self) -> bool:
+        """Whether the user brought the vectors, which have then seen every edge."""
+        return "vectors" in self.entry.settings
+
+    def modules(self) -> list[str]:
+        """Where the method is defined. `X+neu` takes its way of scoring from X, so that is two modules."""
+        return sorted({find_method(name).module for name in (self.name, self.name.removesuffix(NEU))})
+
+
+def parts_read_by(recipe: Method | Stage, name: str) -> list[str]:
+    """The parts of a data set that a method or stage is given. Its result is keyed by no other."""
+    if isinstance(recipe, Stage):
+        return ["graph", "attributes"] if recipe.rule == "text" else ["graph"]
+    if recipe.chooses:
+        return ["graph", "attributes", "edge_details", "labels"]
+    # Plug-ins, and the candidates of a method that chooses, do not say what they use.
+    undeclared = name.removesuffix(NEU) in UNLISTED
+    reads_attributes = undeclared or {"features", "text"} & {*recipe.uses, *recipe.requires}
+    return ["graph", "attributes"] if reads_attributes else ["graph"]
 
 
 def compared_methods(entries: dict[str, MethodEntry], where: str) -> list[ComparedMethod]:
     found = []
     for family, entry in entries.items():
-        brought = entry.settings.keys() & {"command", "function", "vectors"}
-        name, place = entry.method or (OWN if brought else family), f"{where}.{family}"
+        plugged_in = entry.settings.keys() & {"command", "function", "vectors"}
+        name, place = entry.method or (OWN if plugged_in else family), f"{where}.{family}"
         method = _method_or_control(name, place)
         if method is None and (entry.settings or entry.search or entry.sweep):
             raise InputError(f"{place}: the control {name} takes no settings.")

@@ -6,10 +6,11 @@ from typing import Any
 from nrlflow.pipeline.sources import Source
 from nrlflow.study import MethodEntry, Study, TaskEntry
 
+CUSTOM = "custom"  # the name of the study, and of the data set, of the user's own graph
 CONTROLS = ("random", "degree", "wvrn", "adamic_adar", "common_neighbours", "preferential_attachment")
 MIN_LABELLED = 20
 MIN_EDGES = 20
-DENSEST = 0.9  # beyond this share of all pairs, too few non-edges are left to rank against
+MAX_DENSITY = 0.9  # beyond this share of all pairs, too few non-edges are left to rank against
 SMALL, LARGE = 5_000, 200_000
 
 
@@ -32,7 +33,7 @@ def with_defaults(study: Study, sources: dict[str, Source]) -> Study:
 
 def _methods(sources: Collection[Source]) -> dict[str, dict[str, Any]]:
     """Each is trained four times, on three edge splits and on the whole graph; hence the short budgets."""
-    nodes = max(source.job.size.nodes for source in sources)
+    nodes = max(source.data.size.nodes for source in sources)
     walks = {"length": 40} if nodes > LARGE else {}
     methods: dict[str, dict[str, Any]] = {"node2vec": walks, "node2vec+neu": walks, "prone": {}}
     if nodes <= LARGE:
@@ -62,11 +63,11 @@ def _can_classify(source: Source) -> bool:
 
 
 def _can_hold_out(source: Source) -> bool:
-    counts, (nodes, arcs) = source.audit, source.job.size
+    counts, (nodes, arcs) = source.audit, source.data.size
     pairs = (
         2 * counts["source nodes"] * counts["target nodes"]
         if "source nodes" in counts
         else nodes * (nodes - 1)
     )
     loops = counts.get("loops", 0)
-    return counts.get("edges", arcs) - loops >= MIN_EDGES and arcs - loops <= DENSEST * pairs
+    return counts.get("edges", arcs) - loops >= MIN_EDGES and arcs - loops <= MAX_DENSITY * pairs

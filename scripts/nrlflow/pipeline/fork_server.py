@@ -1,7 +1,8 @@
-"""A warm process that local jobs are forked from.
+"""The fork server: a process with the library imported, of which each local job is a fork.
 
 Importing NumPy, SciPy and numba takes a job over a second, and a study has up to thousands of jobs that
-need less than that. Jobs on clusters or in conda environments start on their own.
+need less than that. Jobs on clusters or in conda environments start on their own, as all do
+with `fork_server: false`.
 """
 
 import atexit
@@ -16,9 +17,10 @@ import threading
 from importlib import import_module
 from multiprocessing.connection import Client, Connection
 from pathlib import Path
-from typing import Any
 
-ADDRESS = "NRLFLOW_WARM_SOCKET"
+from nrlflow.pipeline.requests import OutputRequest, StepRequest
+
+ADDRESS = "NRLFLOW_FORK_SERVER"
 PRELOADED = (
     "nrlflow.pipeline.runner",
     "nrlflow.pipeline.steps.train",
@@ -26,6 +28,7 @@ PRELOADED = (
     "nrlflow.evaluate.classification",
     "nrlflow.evaluate.link_prediction",
     "nrlflow.train.methods.node2vec",
+    "joblib",
     "pandas",
     "scipy.sparse.csgraph",
 )
@@ -37,27 +40,27 @@ def start() -> None:
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     os.environ[ADDRESS] = f"{folder}/socket"
     with socket.create_server(os.environ[ADDRESS], family=socket.AF_UNIX) as listener:
-        code = "import sys; sys.path.insert(0, sys.argv[1]); from nrlflow.pipeline import fork_server; fork_server.serve()"
+        code = f"import sys; sys.path.insert(0, sys.argv[1]); from {__name__} import serve; serve()"
         command = [sys.executable, "-P", "-c", code, str(Path(__file__).parents[2]), str(listener.fileno())]
         server = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[listener.fileno()])
     atexit.register(server.communicate)
 
 
-def run(job: dict[str, Any]) -> int:
+def run(request: StepRequest | OutputRequest, log_file: str) -> int:
     """Run a job, forked if that is possible, and return its exit status."""
     if ADDRESS not in os.environ:
-        return _run_here(job)
+        return _run_here(request, log_file)
     with Client(os.environ[ADDRESS]) as connection:
-        connection.send(job)
+        connection.send((request, log_file, dict(os.environ)))
         try:
             return int(connection.recv())
         except EOFError:
-            print(f"{job['order']['title']}: killed, perhaps for want of memory.", file=sys.stderr)
+            print(f"{request.title}: killed, perhaps for want of memory.", file=sys.stderr)
             return 1
 
 
 def serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # each process here ends when the one that it serves does
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server ends with Snakemake, and a fork with its script
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     _exit_when_closed(0)
     _preload()
@@ -67,23 +70,33 @@ def serve() -> None:
             if os.fork() == 0:
                 try:
                     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                    job = connection.recv()
+                    request, log_file, variables = connection.recv()
+                    _adopt_environment(variables)
                     _exit_when_closed(connection.fileno())
-                    status = _run_here(job)
+                    status = _run_here(request, log_file)
                     sys.stdout.flush()
                     connection.send(status)
                 finally:
                     os._exit(0)
 
 
+def _adopt_environment(variables: dict[str, str]) -> None:
+    """Snakemake sets TMPDIR, OMP_NUM_THREADS and the like for the job's script, and not for the server."""
+    os.environ.clear()
+    os.environ.update(variables)
+    tempfile.tempdir = None  # so that tempfile looks at TMPDIR again
+
+
 def _preload() -> None:
     import gc
 
     from nrlflow.jit import warm_up
+    from nrlflow.machine import versions
 
     warm_up()
     for module in PRELOADED:
         import_module(module)
+    versions()
     gc.freeze()
 
 
@@ -97,7 +110,7 @@ def _exit_when_closed(descriptor: int) -> None:
     threading.Thread(target=wait, daemon=True).start()
 
 
-def _run_here(job: dict[str, Any]) -> int:
-    from nrlflow.pipeline.runner import run_job
+def _run_here(request: StepRequest | OutputRequest, log_file: str) -> int:
+    from nrlflow.pipeline.runner import run_logged
 
-    return run_job(**job)
+    return run_logged(request, log_file)

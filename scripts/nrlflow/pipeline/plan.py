@@ -1,28 +1,45 @@
-"""From a study to its jobs, and to the manifest that tells the report where their results are."""
+"""From a study to its jobs."""
 
 import math
 import pkgutil
 from collections.abc import Iterable
+from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
 
 from nrlflow import analyses
 from nrlflow.errors import InputError, nearest
-from nrlflow.evaluate.tasks import find_task
 from nrlflow.pipeline import builders
 from nrlflow.pipeline.builders import Task
 from nrlflow.pipeline.compared import ComparedMethod, compared_methods
 from nrlflow.pipeline.job import Job
+from nrlflow.pipeline.job_inputs import JobInputs
+from nrlflow.pipeline.resources import Resources
 from nrlflow.pipeline.sources import Source
 from nrlflow.published import published_cells
 from nrlflow.study import FigureEntry, Selection, Study, TaskEntry
 
+ANALYSIS_PARTS = ("graph", "attributes", "labels")
+
+
+@dataclass(frozen=True)
+class PlannedScore:
+    """One method, by its label, on one data set in the study's task number `entry`."""
+
+    entry: int
+    task: Task
+    dataset: str
+    method: str
+    job: Job | None
+    not_run: str  # why there is no job
+
 
 class Plan:
+    """The jobs of one study. `embeddings` and `candidates` are by data set and method label."""
+
     def __init__(self, name: str, study: Study, sources: dict[str, Source], opted_in: list[str]) -> None:
         self.name, self.study, self.sources, self.opted_in = name, study, sources, opted_in
         self.compared = compared_methods(study.methods or {}, f"{name}: methods")
-        self.scores: list[dict[str, Any]] = []
+        self.scores: list[PlannedScore] = []
         self.embeddings: dict[tuple[str, str], Job] = {}
         self.candidates: dict[tuple[str, str], Job] = {}  # of the methods that choose among some
         self.analyses: dict[str, Job] = {}
@@ -44,23 +61,21 @@ class Plan:
     def running_datasets(self) -> list[str]:
         return [dataset for dataset in self.sources if not self.held_back(dataset)]
 
-    def graphs(self) -> list[Job]:
-        return [self.sources[dataset].job for dataset in self.running_datasets()]
-
     def targets(self) -> list[Job]:
-        scored = [row["job"] for row in self.scores if row["job"]]
-        return [
-            *self.graphs(),
-            *scored,
-            *self.embeddings.values(),
-            *self.candidates.values(),
-            *self.analyses.values(),
-        ]
+        """The jobs whose results the study's outputs are made from."""
+        parts = [job for name in self.running_datasets() for job in self.sources[name].data.parts.values()]
+        # With the reading of the user's files in the store, the next run can be planned without it.
+        readings = [earlier for job in parts for earlier in job.inputs if earlier.rule == "read"]
+        scored = [row.job for row in self.scores if row.job]
+        # The answers rank new links with the scorer that does best on the first split.
+        ranked = [job.inputs for job in scored if job.spec["task"] == "recommendation"]
+        first_splits = [job for inputs in ranked for job in (*inputs.splits[:1], *inputs.embeddings[:1])]
+        whole = [*self.embeddings.values(), *self.candidates.values(), *self.analyses.values()]
+        return [*readings, *parts, *scored, *first_splits, *whole]
 
     def _add_task(self, number: int, entry: TaskEntry) -> None:
         where = f"{self.name}: tasks.{number}"
-        module = find_task(entry.task)
-        task = Task(entry, module.Protocol.parse(entry.settings, where))
+        task = Task.parse(entry, where)
         datasets = entry.datasets or list(self.sources)
         if entry.task == "classification":
             unlabelled = [name for name in datasets if "labels" not in self.sources[name].has]
@@ -71,12 +86,12 @@ class Plan:
             for compared in self._select(entry.methods):
                 if compared.family in entry.without:
                     continue
-                if task.on_links and "vectors" in compared.entry.settings:
+                if task.on_links and compared.is_ready_made:
                     raise InputError(
                         f"{where}: the ready-made vectors {compared.family} have seen the edges that this "
                         f"task holds out. Give a command or function, or add without: [{compared.family}]."
                     )
-                if not (compared.method or compared.name in module.CONTROLS):
+                if not task.accepts(compared):
                     if entry.methods:
                         raise InputError(f"{where}: {compared.name} is no control for {entry.task}.")
                 elif self._applies(compared, dataset):
@@ -86,21 +101,19 @@ class Plan:
         entry, source = task.entry, self.sources[dataset]
         reason, job = self.held_back(dataset, entry), None
         if not reason:
-            job = builders.scores(compared, dataset, source.job, self.study.seed, task)
+            job = builders.score_job(compared, dataset, source.data, self.study.seed, task)
             self._tuning_task.setdefault((dataset, compared.label), task)
             if compared.method and not task.on_links:
                 self._embedding(compared, dataset)
-        row = {"entry": number, "dataset": dataset, "method": compared.label, "not_run": reason}
-        row |= {"task": entry.task, "name": entry.name or entry.task}
-        self.scores.append({**row, "protocol": task.protocol.model_dump(mode="json"), "job": job})
+        self.scores.append(PlannedScore(number, task, dataset, compared.label, job, reason))
 
     def _embedding(self, compared: ComparedMethod, dataset: str) -> Job:
         pair = dataset, compared.label
         if pair not in self.embeddings:
-            data, task = self.sources[dataset].job, self._tuning_task.get(pair)
-            self.embeddings[pair] = builders.embedding(compared, dataset, data, self.study.seed, task)
+            data, task = self.sources[dataset].data, self._tuning_task.get(pair)
+            self.embeddings[pair] = builders.embedding_job(compared, dataset, data, self.study.seed, task)
             if compared.method and compared.method.chooses:
-                self.candidates[pair] = builders.embedding(
+                self.candidates[pair] = builders.embedding_job(
                     compared, dataset, data, self.study.seed, task, scored=True
                 )
         return self.embeddings[pair]
@@ -109,18 +122,31 @@ class Plan:
         module = f"{analyses.__name__}.{figure.analysis}"
         analysis = import_module(module).ANALYSIS
         options = analysis.options.parse(figure.options, f"{self.name}: figures.{figure.name}.options")
-        data, seed = self.sources[dataset].job, self.study.seed
-        needs = {name: builders.made([need], data, seed) for name, need in analysis.needs(options).items()}
+        data, seed = self.sources[dataset].data, self.study.seed
         shown = self._select(figure.methods) if figure.methods else []
-        inputs = builders.with_data(data, needs)
-        inputs |= {f"embedding:{each.label}": self._embedding(each, dataset) for each in shown}
-        spec = {"module": module, "options": options.model_dump(mode="json"), "seed": seed}
-        spec["methods"] = [compared.label for compared in shown]
-        title = f"{figure.analysis} on {data.title}"
-        memory = 1e9 + 4000 * data.size.nodes
-        work = 30 + data.size.nodes / 100
         return Job(
-            "analyse", "analyse", title, spec, inputs, [module], data.size, memory, work, alone=analysis.timed
+            rule="analyse",
+            step="analyse",
+            dataset=data.name,
+            name=str(figure.analysis),
+            title=f"{figure.analysis} on {data.title}",
+            spec={
+                "module": module,
+                "options": options.model_dump(mode="json"),
+                "seed": seed,
+                "methods": [compared.label for compared in shown],
+            },
+            inputs=JobInputs(
+                data.only(*ANALYSIS_PARTS),
+                needs=[
+                    builders.training_job([need], data, seed) for need in analysis.needs(options).values()
+                ],
+                embeddings=[self._embedding(compared, dataset) for compared in shown],
+            ),
+            modules=[module],
+            resources=Resources(
+                data.size, 1e9 + 4000 * data.size.nodes, 30 + data.size.nodes / 100, analysis.timed
+            ),
         )
 
     def _select(self, names: list[str] | None) -> list[ComparedMethod]:
@@ -130,10 +156,9 @@ class Plan:
 
     def _applies(self, compared: ComparedMethod, dataset: str) -> bool:
         """A method that needs text or features sits out on the data sets that have none."""
-        if self.sources[dataset].job.size.nodes > (compared.entry.most_nodes or math.inf):
+        if self.sources[dataset].data.size.nodes > (compared.entry.most_nodes or math.inf):
             return False
-        required = set(compared.method.requires if compared.method else ())
-        required |= {"text"} if compared.name == "tfidf" else set()
+        required = compared.requires
         if required and not any(required & source.has for source in self.sources.values()):
             kinds = sorted(required)
             raise InputError(f"{compared.where}: it needs node {' or '.join(kinds)}; give {kinds[0]}=FILE.")
@@ -142,7 +167,7 @@ class Plan:
     def held_back(self, dataset: str, task: TaskEntry | None = None) -> str:
         """Why this does not run unless asked for, or "" if it runs."""
         source = self.sources[dataset]
-        gates = [(source.job.title, source.opt_in), *([(task.name, task.opt_in)] if task else [])]
+        gates = [(source.data.name, source.opt_in), *([(task.name, task.opt_in)] if task else [])]
         for name, reason in gates:
             if reason and name not in self.opted_in:
                 return f"Opt-in: {reason.rstrip('.')}. Run it with --config opt_in=[{name}]."
@@ -172,8 +197,8 @@ class Plan:
             self._require("method", (_without_variant(name, methods) for name in figure.methods), methods)
         for claim in study.claims:
             self._require("figure", [claim.figure], {each.name for each in study.figures if each.analysis})
-            compared = (_without_variant(name, methods) for pair in claim.compared() for name in pair)
-            self._require("method", compared, methods)
+            names = (_without_variant(name, methods) for pair in claim.compared() for name in pair)
+            self._require("method", names, methods)
 
     def _require(self, kind: str, names: Iterable[str | None], valid: Iterable[str]) -> None:
         for name in names:

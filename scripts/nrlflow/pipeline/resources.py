@@ -13,12 +13,12 @@ SHORT_WORK = 30
 
 
 class Resources(NamedTuple):
-    """A job that is `alone` measures time, and so takes all cores."""
+    """`memory` and `work` are as in a `Recipe`. A `timed` job measures speed, and so takes all cores."""
 
     size: Size
     memory: float = 0
     work: float = 0
-    alone: bool = False
+    timed: bool = False
 
     @property
     def is_short(self) -> bool:
@@ -26,7 +26,7 @@ class Resources(NamedTuple):
 
     def threads(self, attempt: int = 1) -> int:
         useful = max(min(self.size.nodes // NODES_PER_THREAD, int(self.work / WORK_PER_THREAD)), 1)
-        return MAX_THREADS if self.alone else min(useful * attempt, MAX_THREADS)
+        return MAX_THREADS if self.timed else min(useful * attempt, MAX_THREADS)
 
     def mem_mb(self, attempt: int = 1) -> int:
         graph = BYTES_PER_ARC * self.size.arcs + BYTES_PER_NODE * self.size.nodes

@@ -1,9 +1,10 @@
-"""What all steps share: the log, the threads, a whole-or-nothing output and a record of the cost."""
+"""What all jobs share: the log, the threads, a whole-or-nothing result, and a record of how it was made."""
 
 import json
 import logging
+import shutil
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -11,29 +12,30 @@ from typing import Any
 from nrlflow.errors import InputError
 from nrlflow.files import atomic
 from nrlflow.jit import compile_timer
-from nrlflow.machine import peak_mb
+from nrlflow.machine import environment, peak_mb
+from nrlflow.pipeline.requests import OutputRequest, StepRequest
 from nrlflow.pipeline.steps.step import Step
 from nrlflow.progress import log
 from nrlflow.result_files import RECORD
 from nrlflow.threads import use_threads
 
+ONLY_COPY = ("download", "part")  # steps whose results owe nothing to the machine or the libraries
 
-def run_job(
-    order: Mapping[str, Any], outputs: list[str], log_file: str, threads: int, mirror: str | None
-) -> int:
-    """Progress and errors go to the console and the log. A user's mistake gets no traceback."""
+
+def run_logged(request: StepRequest | OutputRequest, log_file: str) -> int:
+    """Return an exit status. Messages go to the console and the log; a user's mistake gets no traceback."""
     for handler in (logging.StreamHandler(), logging.FileHandler(log_file, "w", encoding="utf-8")):
         handler.setFormatter(
-            logging.Formatter("{title}: {message}", style="{", defaults={"title": order["title"]})
+            logging.Formatter("{title}: {message}", style="{", defaults={"title": request.title})
         )
         log.addHandler(handler)
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
-        if "manifest" in order:
-            publish(order, outputs, threads)
+        if isinstance(request, StepRequest):
+            run_step(request)
         else:
-            run_step(order, outputs[0], threads, mirror)
+            write_output(request)
     except (InputError, OSError) as error:
         log.error("error: %s", error)
         return 1
@@ -46,39 +48,60 @@ def run_job(
     return 0
 
 
-def publish(order: Mapping[str, Any], outputs: list[str], threads: int) -> None:
+def write_output(request: OutputRequest) -> None:
     """Make one of a study's own outputs from the cached results."""
+    from nrlflow.report.manifest import Manifest
     from nrlflow.report.results import Results
 
-    with use_threads(threads):
-        import_module(order["module"]).write(Results(order["manifest"]), *map(Path, outputs))
+    results = Results(Manifest.from_json(request.manifest))
+    with use_threads(request.threads):
+        written = import_module(f"nrlflow.report.{request.writer}").write(results, request.folder)
+    if request.copies:
+        request.copies.mkdir(parents=True, exist_ok=True)
+        for file in written:
+            shutil.copy(file, request.copies)
 
 
-def run_step(order: Mapping[str, Any], output: str, threads: int, mirror: str | None = None) -> None:
-    step = import_module(f"nrlflow.pipeline.steps.{order['step']}")
-    inputs = {name: Path(path) for name, path in order["inputs"].items()}
-    with use_threads(threads), atomic(output, shared=True) as folder:
+def run_step(request: StepRequest) -> None:
+    module = import_module(f"nrlflow.pipeline.steps.{request.step}")
+    with use_threads(request.threads), atomic(request.output, shared=True) as folder:
         folder.mkdir()
         started, cpu_started = time.perf_counter(), time.process_time()
         # Compiling falls on whichever job comes first, and is no cost of its method.
-        with compile_timer() as compiling:
-            step.run(Step(order["spec"], inputs, folder, mirror))
+        with compile_timer() as compile_seconds:
+            module.run(Step(request.spec, request.inputs, folder, request.checkpoint, request.mirror))
+        seconds = time.perf_counter() - started - compile_seconds()
+        cpu_seconds = time.process_time() - cpu_started
+        costs, environments = _upstream(request.inputs)
+        if request.step not in ONLY_COPY and environment() not in environments:
+            environments.append(environment())
         record = {
-            **order,
-            "threads": threads,
-            "seconds": time.perf_counter() - started - compiling(),
-            "cpu_seconds": time.process_time() - cpu_started,
+            "title": request.title,
+            "spec": request.spec,
+            "inputs": request.inputs.named(str),
+            "file_sizes": {file.name: file.stat().st_size for file in folder.iterdir()},
+            "threads": request.threads,
+            "seconds": seconds,
+            "cpu_seconds": cpu_seconds,
             "peak_mb": peak_mb(),
-            "upstream": _upstream_costs(order["inputs"].values()),
+            "upstream": costs,
+            "environments": environments,
         }
         (folder / RECORD).write_text(json.dumps(record, indent=1))
 
 
-def _upstream_costs(inputs: Iterable[str]) -> dict[str, dict[str, float]]:
-    """Of all the jobs behind these, by path. Reports need them after walks and the like have been deleted."""
-    costs: dict[str, dict[str, float]] = {}
-    for path in inputs:
-        record = json.loads(Path(path, RECORD).read_text())
+def _upstream(inputs: Iterable[Path]) -> tuple[dict[str, Any], list[Any]]:
+    """The costs, by path, and the distinct environments of all jobs behind these.
+
+    Each record repeats them, because reports need them after walks and the like have been deleted.
+    """
+    costs: dict[str, Any] = {}
+    environments: list[Any] = []
+    for folder in dict.fromkeys(inputs):
+        if not (folder / RECORD).exists():  # data that was given in memory
+            continue
+        record = json.loads((folder / RECORD).read_text())
         costs |= record.get("upstream", {})  # a download outlives releases
-        costs[path] = {name: record[name] for name in ("seconds", "threads", "peak_mb")}
-    return costs
+        costs[str(folder)] = {name: record[name] for name in ("seconds", "threads", "peak_mb")}
+        environments += [each for each in record.get("environments", []) if each not in environments]
+    return costs, environments

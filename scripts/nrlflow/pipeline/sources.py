@@ -1,82 +1,139 @@
-"""The jobs that turn a named data set into a graph."""
+"""The jobs that turn a named data set into its parts, and what the planner may know of it."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from nrlflow.errors import InputError
 from nrlflow.files import checksum_of
-from nrlflow.graph.dataset import Size
+from nrlflow.graph.dataset import LabelKind, Size
 from nrlflow.graph.readers.options import ReadOptions
 from nrlflow.pipeline.download.registry import Registered
-from nrlflow.pipeline.job import Job
-from nrlflow.pipeline.runner import run_step
-from nrlflow.result_files import AUDIT
+from nrlflow.pipeline.job import Job, PlannedData
+from nrlflow.pipeline.job_inputs import JobInputs
+from nrlflow.pipeline.resources import Resources
+from nrlflow.pipeline.steps.read import read_files
+from nrlflow.pipeline.store import Store
+from nrlflow.pipeline.summary import Summary
+from nrlflow.report.manifest import Origin
+from nrlflow.result_files import PARTS
 from nrlflow.study import Entry, View
-
-KINDS = ("edges", "labels", "features", "text")
 
 
 class OwnFiles(Entry, ReadOptions):
+    """The user's files, named as `read_dataset` names its arguments, with the options for reading them."""
+
     edges: str
     labels: str | None = None
     features: str | None = None
     text: str | None = None
+    names: str | None = None
+    test_labels: str | None = None
+    validation_labels: str | None = None
+    test_edges: str | None = None
+    validation_edges: str | None = None
 
 
 @dataclass(frozen=True)
 class Source:
-    """A data set as one study sees it. `about` is what the report says of its origin."""
+    """A data set as one study sees it.
 
-    job: Job
+    `has` holds those of labels, features, text, times, label_splits and held_out_edges that it has.
+    `audit` has the counts of the user's own graph, and `opt_in` says why a data set runs only on request.
+    """
+
+    data: PlannedData
     has: frozenset[str]
-    about: dict[str, Any]
+    label_kind: LabelKind | None
+    origin: Origin
     opt_in: str = ""
     audit: Mapping[str, int] = field(default_factory=dict)
 
 
 def registered_source(name: str, entry: Registered, view: View) -> Source:
-    files = {
-        str(layout): Job(
-            "download", "download", f"download {file.path}", file.model_dump(), content=file.checksum
+    """One job holds all parts: the files have fixed checksums, so no part changes alone."""
+    downloads = [
+        Job(
+            rule="download",
+            step="download",
+            title=f"download {file.path}",
+            spec=file.model_dump(),
+            content=file.checksum,
         )
-        for layout, file in entry.files.items()
-    }
-    spec = {
-        "generator": entry.generator,
-        "files": {layout: file.path for layout, file in entry.files.items()},
-        "directed": entry.directed,
-        "view": view.model_dump(exclude={"source"}) | ({} if entry.directed else {"directed": True}),
-    }
-    job = Job("graph", "graph", name, spec, files, size=Size(entry.nodes, entry.arcs), memory=60 * entry.arcs)
-    about = entry.model_dump(include={"title", "credit", "terms"})
-    about |= {"own": False, "checksums": {file.path: file.checksum for file in entry.files.values()}}
-    return Source(job, entry.contents(), about, entry.opt_in)
+        for file in entry.files.values()
+    ]
+    size = Size(entry.nodes, entry.arcs)
+    job = Job(
+        rule="graph",
+        step="graph",
+        dataset=name,
+        name="data",
+        title=name,
+        spec={
+            "generator": entry.generator,
+            "files": [[layout, file.path] for layout, file in entry.files.items()],
+            "directed": entry.directed,
+            "view": view.model_dump(exclude={"source"}) | ({} if entry.directed else {"directed": True}),
+        },
+        inputs=JobInputs(files=downloads),
+        resources=Resources(size, 60 * entry.arcs),
+    )
+    checksums = {file.path: file.checksum for file in entry.files.values()}
+    return Source(
+        PlannedData(name, name, size, dict.fromkeys(PARTS, job)),
+        entry.contents(),
+        "classes" if "labels" in entry.contents() else None,
+        Origin(entry.title, entry.credit, entry.terms, False, checksums),
+        entry.opt_in,
+    )
 
 
-def own_source(name: str, entry: OwnFiles, view: View) -> Source:
-    """The files are read at once, since the plan depends on their size."""
-    files = {kind: str(Path(path).expanduser()) for kind in KINDS if (path := getattr(entry, kind))}
+def own_source(name: str, entry: OwnFiles, view: View, store: Store) -> Source:
+    """The plan depends on what the files hold. They are read in memory, unless a run has stored them."""
+    kinds = [kind for kind in OwnFiles.model_fields if kind not in ReadOptions.model_fields]
+    files = {kind: str(Path(path).expanduser()) for kind in kinds if (path := getattr(entry, kind))}
     for kind, path in files.items():
         if not Path(path).is_file():
             raise InputError(f"{kind}: there is no file {Path(path).absolute()}.")
     checksums = {path: checksum_of(Path(path)) for path in files.values()}
-    spec = {
-        "name": name,
-        "files": files,
-        "checksums": checksums,
-        "options": entry.model_dump(mode="json", exclude=set(KINDS)),
-        "view": view.model_dump(exclude={"source"}),
+    reading = Job(
+        rule="read",
+        step="read",
+        dataset=name,
+        name="files",
+        title=f"read the files of {name}",
+        spec={
+            "files": files,
+            "checksums": checksums,
+            "options": entry.model_dump(mode="json", exclude=set(kinds)),
+            "view": view.model_dump(exclude={"source"}),
+        },
+    )
+    summary = (
+        Summary.load(store.result(reading)) if store.has(reading) else Summary.of(read_files(reading.spec))
+    )
+    memory = 30 * sum(Path(path).stat().st_size for path in files.values())
+    reading = replace(reading, resources=Resources(summary.size, memory))
+    return summarised_source(name, summary, checksums, reading)
+
+
+def summarised_source(name: str, summary: Summary, checksums: dict[str, str], reading: Job | None) -> Source:
+    """Each part gets a job that is keyed by its content. Without `reading`, the caller stores the parts."""
+    parts = {
+        part: Job(
+            rule="part",
+            step="part",
+            dataset=name,
+            name=part,
+            title=f"{part.replace('_', ' ')} of {name}",
+            spec={"part": part, "checksum": checksum},
+            inputs=JobInputs(files=[reading] if reading else []),
+            content=checksum,
+        )
+        for part, checksum in summary.checksums.items()
     }
-    job = Job(
-        "graph", "read", name, spec, memory=30 * sum(Path(path).stat().st_size for path in files.values())
+    data, origin = (
+        PlannedData(name, name, summary.size, parts),
+        Origin(name, "Your files.", "", True, checksums),
     )
-    if not Path(job.path).exists():
-        run_step(job.order(), job.path, threads=1)
-    audit = json.loads(Path(job.path, AUDIT).read_text())
-    about = {"title": name, "credit": "Your files.", "terms": "", "own": True, "checksums": checksums}
-    return Source(
-        replace(job, size=Size(audit["nodes"], audit["arcs"])), frozenset(files), about, audit=audit
-    )
+    return Source(data, frozenset(summary.has), summary.label_kind, origin, audit=summary.audit)

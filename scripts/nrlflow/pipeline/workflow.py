@@ -1,6 +1,6 @@
 """What the Snakefile asks: which studies there are, and which job a path stands for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,16 +8,16 @@ from pydantic import Field, NonNegativeInt
 
 from nrlflow.errors import InputError, nearest
 from nrlflow.home import STUDIES, read_yaml
-from nrlflow.pipeline.defaults import with_defaults
+from nrlflow.pipeline.defaults import CUSTOM, with_defaults
 from nrlflow.pipeline.download.registry import Registered, registry
 from nrlflow.pipeline.job import Job, with_upstream
 from nrlflow.pipeline.outputs import StudyOutputs, find_failures
 from nrlflow.pipeline.plan import Plan
 from nrlflow.pipeline.sources import OwnFiles, Source, own_source, registered_source
+from nrlflow.pipeline.store import Store
 from nrlflow.study import FileName, Names, Study, View
 
 JOBS_IN_A_GROUP = 40
-CUSTOM = "custom"
 PAPERS = ("deepwalk", "line", "node2vec", "neu", "sns", "cane")
 RECORDED = (*PAPERS, "leaderboard")
 
@@ -30,6 +30,7 @@ class Config(OwnFiles):
     tasks: Any = None
     seed: NonNegativeInt = 0
     mirror: str | None = None
+    fork_server: bool = True
     opt_in: Names = Field(default_factory=list)
     datasets: dict[FileName, dict[str, Any]] = Field(default_factory=dict)
     studies: dict[FileName, dict[str, Any]] = Field(default_factory=dict)
@@ -49,14 +50,16 @@ def _with_custom_study(config: Config) -> Config:
 
 
 class Workflow:
-    def __init__(self, config: Mapping[str, Any]) -> None:
+    def __init__(self, config: Mapping[str, Any], store: Store = Store()) -> None:  # noqa: B008
+        self.store = store
         self.config = _with_custom_study(Config.parse(config, "config"))
         shipped = [path.stem for path in sorted(STUDIES.glob("*.yaml")) if path.stem != "datasets"]
         self.studies = list(dict.fromkeys([*self.config.studies, *shipped]))
         self.default_studies = list(self.config.studies) or ["demo"]
         self._plans: dict[str, Plan] = {}
-        self._publications: dict[str, StudyOutputs] = {}
-        self._jobs: dict[str, Job] = {}
+        self._outputs: dict[str, StudyOutputs] = {}
+        self._sources: dict[tuple[str, View], Source] = {}
+        self._jobs: dict[tuple[str, str], Job] = {}
 
     def plan(self, name: str) -> Plan:
         if name not in self._plans:
@@ -64,40 +67,54 @@ class Workflow:
             study = Study.parse(read_yaml(STUDIES / f"{name}.yaml") if written is None else written, name)
             sources = {dataset: self._source(dataset, view) for dataset, view in study.datasets.items()}
             self._plans[name] = plan = Plan(name, with_defaults(study, sources), sources, self.config.opt_in)
-            self._jobs |= {job.key: job for job in with_upstream(plan.targets())}
+            self._jobs |= {(job.dataset, job.key): job for job in with_upstream(plan.targets())}
         return self._plans[name]
 
-    def publication(self, name: str) -> StudyOutputs:
-        if name not in self._publications:
-            self._publications[name] = StudyOutputs(self.plan(name))
-        return self._publications[name]
+    def plan_targets(self, targets: Sequence[str]) -> None:
+        """Plan the studies that these rules stand for, so that a mistake is told before anything runs."""
+        several = {"papers": PAPERS, "reference": RECORDED, "all": self.default_studies}
+        for target in targets or self.default_studies:
+            for name in several.get(target, [target]):
+                if name in self.studies:
+                    self.plan(name)
+
+    def outputs(self, name: str) -> StudyOutputs:
+        if name not in self._outputs:
+            self._outputs[name] = StudyOutputs(self.plan(name), self.store)
+        return self._outputs[name]
 
     def group_sizes(self) -> dict[str, int]:
         """How many unconnected short jobs of a group may share a cluster job."""
         return {job.group: JOBS_IN_A_GROUP for job in self._jobs.values() if job.group}
 
-    def salvage(self) -> None:
-        """After a failure, publish what did finish."""
+    def write_incomplete(self) -> None:
+        """After a failure, write the outputs from what did finish."""
         for plan in self._plans.values():
-            StudyOutputs(plan, find_failures(plan)).write_incomplete()
+            StudyOutputs(plan, self.store, find_failures(plan, self.store)).write_incomplete()
 
-    def job(self, key: str) -> Job:
+    def job(self, dataset: str, key: str) -> Job:
         # A job on a cluster node knows its own path but not the study that asked for it.
         for name in self.studies:
-            if key in self._jobs:
+            if (dataset, key) in self._jobs:
                 break
             self.plan(name)
-        if key not in self._jobs:
-            raise InputError(f"No study has the job {key}. Did code or settings change during the run?")
-        return self._jobs[key]
+        if (dataset, key) not in self._jobs:
+            raise InputError(
+                f"No study has the job {key}. Did code, files or settings change during the run?"
+            )
+        return self._jobs[dataset, key]
 
     def _source(self, name: str, view: View) -> Source:
-        name = view.source or name
+        if (name, view) not in self._sources:
+            self._sources[name, view] = self._find_source(view.source or name, view)
+        return self._sources[name, view]
+
+    def _find_source(self, name: str, view: View) -> Source:
         if name in self.config.datasets:
             entry, where = self.config.datasets[name], f"datasets.{name}"
             if "files" in entry:
                 return registered_source(name, Registered.parse(entry, where), view)
-            return own_source(name, OwnFiles.parse(entry, where), view)
+            return own_source(name, OwnFiles.parse(entry, where), view, self.store)
         if name not in registry():
             raise InputError(
                 f"unknown data set {name!r}; {nearest(name, [*registry(), *self.config.datasets])}"

@@ -12,15 +12,14 @@ from nrlflow.answers.ranked import nearest_neighbours, new_links
 from nrlflow.embedding import Embedding
 from nrlflow.evaluate import recommendation
 from nrlflow.evaluate.chooser import Chooser
-from nrlflow.files import atomic
 from nrlflow.graph.audit import isolated
 from nrlflow.graph.dataset import Dataset
 from nrlflow.report.leaders import Ranking, rankings
 from nrlflow.report.node_map import whole_map
+from nrlflow.report.output_folder import refilled
 from nrlflow.report.results import Results
 from nrlflow.report.wording import file_name
-from nrlflow.result_files import DATA, EMBEDDING, PAIRS, RECORD
-from nrlflow.split.edges import EdgeSplit
+from nrlflow.result_files import EMBEDDING, load_split
 from nrlflow.train.registry import find_method
 
 SUMMARY = "summary.json"
@@ -28,8 +27,7 @@ PREVIEW_ROWS = 5
 
 
 def write(results: Results, folder: Path) -> None:
-    with atomic(folder) as scratch:
-        scratch.mkdir()
+    with refilled(folder / "answers") as scratch:
         for dataset in results.answered():
             (scratch / dataset).mkdir()
             _answer(results, dataset, scratch / dataset)
@@ -74,13 +72,13 @@ def _answer(results: Results, dataset: str, folder: Path) -> None:
 def _subject(results: Results, dataset: str, label: str) -> Embedding | Chooser | str:
     """What was scored under this label, on the whole graph."""
     method = results.methods[label]
-    if method["control"]:
-        return str(method["name"])
-    if chooses := find_method(method["name"]).chooses:
+    if method.control:
+        return method.name
+    if chooses := find_method(method.name).chooses:
         [path] = (
-            row["candidates"]
-            for row in results.manifest["embeddings"]
-            if (row["dataset"], row["method"]) == (dataset, label)
+            row.candidates
+            for row in results.manifest.embeddings
+            if (row.dataset, row.method) == (dataset, label)
         )
         chooser: Chooser = chooses.chooser(Embedding.load(Path(path, EMBEDDING)))
         return chooser
@@ -92,17 +90,15 @@ def _new_links(results: Results, dataset: str, data: Dataset, label: str) -> pd.
     subject, seed = _subject(results, dataset, label), results.study.seed
     [row, *_] = (
         row
-        for row in results.manifest["scores"]
-        if (row["dataset"], row["method"], results.tasks[row["entry"]].task)
-        == (dataset, label, "recommendation")
+        for row in results.manifest.scores
+        if (row.dataset, row.method, row.task) == (dataset, label, "recommendation")
     )
-    protocol = recommendation.Protocol.model_validate(row["protocol"])
+    protocol = recommendation.Protocol.model_validate(row.protocol)
     if isinstance(subject, str):
         return new_links(data, subject, k=protocol.k, seed=seed)
-    inputs = json.loads(Path(row["job"]["path"], RECORD).read_text())["inputs"]
-    split = EdgeSplit.load(Dataset.load(Path(inputs["split:0"], DATA)), Path(inputs["split:0"], PAIRS))
-    on_split = Embedding.load(Path(inputs["embedding:0"], EMBEDDING))
-    method = find_method(results.methods[label]["name"])
+    split = load_split(row.splits[0], results.datasets[dataset].parts)
+    on_split = Embedding.load(Path(row.embeddings[0], EMBEDDING))
+    method = find_method(results.methods[label].name)
     if isinstance(subject, Chooser):
         assert method.chooses
         weights = method.chooses.chooser(on_split).ranking_weights(split.train, split.tuning, seed)

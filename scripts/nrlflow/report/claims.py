@@ -83,7 +83,7 @@ def _against_figure(results: Results, claim: Claim, published: float) -> Judgeme
 
 
 def _by_analysis(results: Results, claim: Claim, figure: str) -> Judgement:
-    if figure not in results.manifest["analyses"]:
+    if figure not in results.manifest.analyses:
         return Judgement(claim.text, "not tested", "Its data set is opt-in.")
     analysis, table, options = results.analysis(figure)
     findings = analysis.judge(table, options)

@@ -3,14 +3,13 @@
 import shutil
 from pathlib import Path
 
-from nrlflow.files import atomic
+from nrlflow.report.output_folder import refilled
 from nrlflow.report.results import Results
 from nrlflow.report.wording import file_name
 
 
 def write(results: Results, folder: Path) -> None:
-    with atomic(folder) as scratch:
-        scratch.mkdir()
+    with refilled(folder / "embeddings") as scratch:
         for dataset in results.datasets:
             for label, source in results.trained(dataset).items():
                 (scratch / dataset).mkdir(exist_ok=True)

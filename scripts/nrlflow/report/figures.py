@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
 from nrlflow.errors import InputError
-from nrlflow.files import atomic
 from nrlflow.report import plots
 from nrlflow.report.leaders import rankings
+from nrlflow.report.output_folder import refilled
 from nrlflow.report.ranks import draw_ranks, rank_tables
 from nrlflow.report.reproduction import reproduction
 from nrlflow.report.results import Results, select
@@ -64,25 +64,27 @@ def pictures(results: Results) -> Iterator[Picture]:
                 yield Picture(entry.name, "figures", entry.caption, draw)
             elif not any(results.held_back.values()):
                 raise InputError(f"figures.{entry.name} selects no scores; check its task and methods.")
-        elif entry.name in results.manifest["analyses"]:
+        elif entry.name in results.manifest.analyses:
             yield Picture(entry.name, "figures", entry.caption, partial(_draw_analysis, results, entry.name))
 
 
-def write(results: Results, folder: Path) -> None:
-    with atomic(folder) as scratch, matplotlib.rc_context(STYLE):
-        scratch.mkdir()
-        for picture in pictures(results):
+def write(results: Results, folder: Path) -> list[Path]:
+    """Return the PNG files."""
+    drawn = list(pictures(results))
+    with refilled(folder / "figures") as scratch, matplotlib.rc_context(STYLE):
+        for picture in drawn:
             figure = Figure(figsize=(7, 4), layout="constrained")
             picture.draw(figure)
             figure.savefig(scratch / f"{picture.name}.png")
             figure.set_layout_engine("none")  # laid out already, which is the slow part
             figure.savefig(scratch / f"{picture.name}.pdf", metadata={"CreationDate": None})
+    return [folder / "figures" / f"{picture.name}.png" for picture in drawn]
 
 
 def _published(results: Results) -> Iterator[Picture]:
     cells = reproduction(results).query("verdict != 'not_run' and train_ratio != ''")
     for (paper, table), rows in cells.groupby(["paper", "table"], sort=False):
-        curves = rows["train_ratio"].nunique() >= plots.FEWEST_RATIOS_FOR_CURVES
+        curves = rows["train_ratio"].nunique() >= plots.MIN_RATIOS_FOR_CURVES
         for part in [part for _, part in rows.groupby("dataset", sort=False)] if curves else [rows]:
             datasets = part["dataset"].unique()
             source = f"table {table}" if table[0].isdigit() else table
@@ -116,7 +118,7 @@ def _curves(results: Results, entry: FigureEntry) -> pd.DataFrame:
     scores = select(results.scores, entry)
     if entry.methods:
         names = scores[["label", "method"]].assign(
-            family=[results.methods[label]["family"] for label in scores["label"]]
+            family=[results.methods[label].family for label in scores["label"]]
         )
         scores = scores[names.isin(entry.methods).any(axis=1)]
     if entry.sweep and len(scores):
@@ -126,13 +128,13 @@ def _curves(results: Results, entry: FigureEntry) -> pd.DataFrame:
 
 def _by_sweep(results: Results, scores: pd.DataFrame, setting: str) -> pd.DataFrame:
     """The setting goes on the x axis; whatever else varies names the lines."""
-    scores = scores[[setting in results.methods[label]["swept"] for label in scores["label"]]]
+    scores = scores[[setting in results.methods[label].swept for label in scores["label"]]]
     methods = [results.methods[label] for label in scores["label"]]
-    several = len({method["family"] for method in methods}) > 1
+    several = len({method.family for method in methods}) > 1
     lines = []
     for method, variant, ratio in zip(methods, scores["variant"], scores["train_ratio"], strict=True):
-        parts = [method["family"] if several else "", variant]
-        parts += [f"{key}={value}" for key, value in method["swept"].items() if key != setting]
+        parts = [method.family if several else "", variant]
+        parts += [f"{key}={value}" for key, value in method.swept.items() if key != setting]
         parts += [f"{percent(ratio)} training" if scores["train_ratio"].nunique() > 1 else ""]
-        lines.append(", ".join(filter(None, parts)) or method["name"])
-    return scores.assign(x=[method["swept"][setting] for method in methods], line=lines)
+        lines.append(", ".join(filter(None, parts)) or method.name)
+    return scores.assign(x=[method.swept[setting] for method in methods], line=lines)

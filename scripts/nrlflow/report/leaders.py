@@ -41,7 +41,7 @@ def rankings(results: Results, dataset: str) -> list[Ranking]:
         rows = rows[(rows["metric"] == metric) & (rows["negatives"] == negatives)]
         table = standings(rows)
         table["label"] = rows.groupby("method")["label"].first()
-        table["control"] = [results.methods[label]["control"] for label in table["label"]]
+        table["control"] = [results.methods[label].control for label in table["label"]]
         for cost in ("seconds", "peak_mb"):
             table[cost] = table["label"].map(costs[cost])
         measure = metric_name(metric) + (f", {plain(negatives)} negatives" if negatives else "")

@@ -8,7 +8,7 @@ from nrlflow.embedding import Embedding, unit_rows
 from nrlflow.graph.audit import isolated
 from nrlflow.graph.dataset import Dataset
 
-MOST_POINTS = 60_000
+MAX_POINTS = 60_000
 LANDMARKS = 2000
 NEAREST = 3
 COLOURED_LABELS = 8
@@ -18,7 +18,7 @@ def whole_map(data: Dataset, embedding: Embedding, seed: int) -> pd.DataFrame:
     """t-SNE places a sample; each other node goes to its nearest ones there. Untrained nodes are left out."""
     rng = np.random.default_rng(seed)
     trained = np.flatnonzero(~isolated(data.graph))
-    rows = rng.permutation(trained if len(trained) else data.graph.n_nodes)[:MOST_POINTS]
+    rows = rng.permutation(trained if len(trained) else data.graph.n_nodes)[:MAX_POINTS]
     vectors = unit_rows(embedding.vectors[rows])
     places = [project(embedding.vectors[rows[:LANDMARKS]], "tsne", seed)]
     for start in range(LANDMARKS, len(rows), LANDMARKS):

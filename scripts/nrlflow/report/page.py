@@ -10,7 +10,6 @@ import jinja2
 from nrlflow.analyses.embedding_map import OTHER
 from nrlflow.files import atomic
 from nrlflow.graph.audit import audit
-from nrlflow.machine import machine, versions
 from nrlflow.report.answers import SUMMARY
 from nrlflow.report.claims import judge
 from nrlflow.report.figures import pictures
@@ -22,12 +21,12 @@ from nrlflow.report.tables import NOTE, score_tables
 from nrlflow.report.wording import metric_name, percent, plain
 
 
-def write(results: Results, path: Path) -> None:
+def write(results: Results, folder: Path) -> None:
     templates = jinja2.FileSystemLoader(Path(__file__).parent / "templates")
     environment = jinja2.Environment(loader=templates, autoescape=True, undefined=jinja2.StrictUndefined)
     environment.filters |= {"metric": metric_name, "percent": percent, "plain": plain, "advice": advice}
     images = [
-        {**picture._asdict(), "png": _encoded(path.parent / "figures" / f"{picture.name}.png")}
+        {**picture._asdict(), "png": _encoded(folder / "figures" / f"{picture.name}.png")}
         for picture in pictures(results)
     ]
     page = environment.get_template("report.html").render(
@@ -35,16 +34,14 @@ def write(results: Results, path: Path) -> None:
         study=results.study,
         verdicts=_verdicts(results) if results.study.is_paper else None,
         claims=[judge(results, claim) for claim in results.study.claims],
-        overviews=[_overview(results, dataset, path.parent / "answers") for dataset in results.compared()],
+        overviews=[_overview(results, dataset, folder / "answers") for dataset in results.compared()],
         map_constants={"COLOURS": COLOURS, "OTHER": OTHER},
         images=images,
         tables=list(score_tables(results)),
         table_note=NOTE,
-        protocols={row["entry"]: row["protocol"] for row in results.manifest["scores"]},
-        versions=versions(),
-        machine=machine(),
+        protocols={row.entry: row.protocol for row in results.manifest.scores},
     )
-    with atomic(path) as scratch:
+    with atomic(folder / "report.html") as scratch:
         scratch.write_text(page, encoding="utf-8")
 
 

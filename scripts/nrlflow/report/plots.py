@@ -26,7 +26,7 @@ COLOURS = [
 ]
 MARKERS = "os^Dv<>"
 VERDICT_COLOURS = {"reproduced": "#009e73", "above": "#0072b2", "below": "#d55e00"}
-FEWEST_RATIOS_FOR_CURVES = 4
+MIN_RATIOS_FOR_CURVES = 4
 PANEL = ["dataset", "name", "negatives", "metric"]
 
 
@@ -44,7 +44,7 @@ def panels(
 
 def published_against_ours(figure: Figure, cells: pd.DataFrame) -> None:
     cells = cells.astype({"train_ratio": float})
-    if cells["train_ratio"].nunique() >= FEWEST_RATIOS_FOR_CURVES:
+    if cells["train_ratio"].nunique() >= MIN_RATIOS_FOR_CURVES:
         _published_curves(figure, cells)
     else:
         _published_dots(figure, cells)

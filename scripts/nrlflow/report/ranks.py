@@ -10,7 +10,7 @@ from nrlflow.report.leaders import rankings
 from nrlflow.report.plots import COLOURS
 from nrlflow.report.results import Results
 
-FEWEST_DATASETS = 3
+MIN_DATASETS = 3
 
 
 def rank_tables(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -26,7 +26,7 @@ def rank_tables(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
     ]
     columns = ["dataset", "method", "rank", "top", "mean", "difference", "control", "seconds", "peak_mb"]
     for task, table in pd.concat(rows).reset_index().groupby("task", sort=False) if rows else ():
-        if table["dataset"].nunique() >= FEWEST_DATASETS:
+        if table["dataset"].nunique() >= MIN_DATASETS:
             yield task, table[columns]
 
 

@@ -3,12 +3,12 @@
 import json
 import shutil
 import subprocess
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
 from nrlflow.files import atomic
 from nrlflow.home import WORKFLOW
-from nrlflow.machine import machine, versions
 from nrlflow.report.results import Results
 
 REFERENCE = Path("results/reference")
@@ -32,13 +32,25 @@ def _commit() -> str:
     return (git("rev-parse", "HEAD") or "not a checkout") + (", edited" if edited else "")
 
 
-def write(results: Results, receipt: Path) -> None:
-    source, target = Path("results", results.name), REFERENCE / results.name
-    stamp = {"commit": _commit(), "date": str(date.today()), "machine": machine(), "versions": versions()}
-    with atomic(target) as scratch:
-        for file in (file for pattern in KEPT for file in source.glob(pattern)):
-            (scratch / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, scratch / file.relative_to(source))
-        (scratch / "stamp.json").write_text(json.dumps(stamp, indent=1) + "\n")
-        shutil.rmtree(target, ignore_errors=True)
-    receipt.touch()
+def _distinct(values: Iterable[str]) -> str:
+    return "; ".join(sorted(set(values)))
+
+
+def write(results: Results, source: Path) -> None:
+    target = REFERENCE / results.name
+    used = results.environments
+    stamp = {
+        "commit": _commit(),
+        "date": str(date.today()),
+        "machine": _distinct(each["machine"] for each in used),
+        "versions": {
+            name: _distinct(each["versions"][name] for each in used) for name in used[0]["versions"]
+        },
+    }
+    for stale in [file for pattern in KEPT for file in target.glob(pattern)]:
+        stale.unlink()
+    for file in (file for pattern in KEPT for file in source.glob(pattern)):
+        with atomic(target / file.relative_to(source)) as scratch:
+            shutil.copyfile(file, scratch)
+    with atomic(target / "stamp.json") as scratch:
+        scratch.write_text(json.dumps(stamp, indent=1) + "\n")

@@ -14,12 +14,12 @@ from nrlflow.study import Reason, Table
 PLACE = ["paper", "table", "dataset", "task", "method", "metric", "train_ratio"]
 COLUMNS = [*PLACE, "published", "ours", "sd", "n", "verdict", "reason"]
 VERDICTS = ("reproduced", "above", "below", "not_run")
-LEAST_TOLERANCE, MOST_TOLERANCE = 0.01, 0.025
+MIN_TOLERANCE, MAX_TOLERANCE = 0.01, 0.025
 
 
 def verdict(published: float, ours: float, sd: float) -> str:
     """The tolerance is twice our deviation between splits, held within fixed bounds."""
-    tolerance = LEAST_TOLERANCE if math.isnan(sd) else min(max(2 * sd, LEAST_TOLERANCE), MOST_TOLERANCE)
+    tolerance = MIN_TOLERANCE if math.isnan(sd) else min(max(2 * sd, MIN_TOLERANCE), MAX_TOLERANCE)
     if round(abs(ours - published), 9) <= tolerance:
         return "reproduced"
     return "above" if ours > published else "below"
@@ -35,7 +35,7 @@ def reproduction(results: Results) -> pd.DataFrame:
         (table.paper, score.method, score.metric): score
         for figure in results.study.figures
         for table in figure.published
-        if figure.name in results.manifest["analyses"]
+        if figure.name in results.manifest.analyses
         for score in results.analysis(figure.name)[1].itertuples()
     }
     rows = []
@@ -52,8 +52,8 @@ def reproduction(results: Results) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS).astype({"n": "Int64"})
 
 
-def write(results: Results, path: Path) -> None:
-    with atomic(path) as scratch:
+def write(results: Results, folder: Path) -> None:
+    with atomic(folder / "reproduction.csv") as scratch:
         reproduction(results).round({"ours": 4, "sd": 4}).to_csv(scratch, index=False)
 
 
@@ -64,7 +64,7 @@ def _outcome(results: Results, cell: dict[str, str], measured: dict[Any, list[An
             method = reference.methods.get(cell["method"], cell["method"])
             ratio = round(float(cell["train_ratio"] or "nan"), 4)
             for dataset in (
-                name for name, about in results.datasets.items() if about["title"] == cell["dataset"]
+                name for name, about in results.datasets.items() if about.origin.title == cell["dataset"]
             ):
                 for score in measured.get((number, dataset, method, cell["metric"], ratio), ()):
                     if reference.protocol in (None, score.negatives):

@@ -8,13 +8,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from nrlflow.answers.export import write_table
-from nrlflow.files import atomic
 from nrlflow.report.claims import comparisons, judge
 from nrlflow.report.compare import standings
+from nrlflow.report.output_folder import refilled
 from nrlflow.report.ranks import rank_tables
-from nrlflow.report.results import CELL, Results
+from nrlflow.report.results import CELL, JOB_LIST, Results
 from nrlflow.report.wording import file_stem, metric_name, percent, plain
-from nrlflow.result_files import USED
 
 NOTE = "Mean ± standard deviation over splits. Bold: the best, and its ties by a paired 95% interval."
 LATEX_WORDS = {
@@ -47,9 +46,7 @@ def score_tables(results: Results) -> Iterator[ScoreTable]:
     """One table for each data set and task, or, with several training ratios, for each metric."""
     for (dataset, name), task in results.splits.groupby(["dataset", "name"], sort=False):
         stem, title = file_stem(dataset, name), f"{dataset}: {plain(name)}"
-        failed = [
-            row["method"] for row in results.failed_scores if (row["dataset"], row["name"]) == (dataset, name)
-        ]
+        failed = [row.method for row in results.failed_scores if (row.dataset, row.name) == (dataset, name)]
         measures = [
             (metric_name(metric) + (f", {plain(negatives)}" if negatives else ""), part)
             for (negatives, metric), part in task.groupby(["negatives", "metric"], sort=False)
@@ -103,16 +100,15 @@ def latex(table: ScoreTable) -> str:
     return "\n".join([*opening, *tabular, r"\hline", r"\end{tabular}", r"\end{table}", ""])
 
 
-def write(results: Results, folder: Path, scores_file: Path) -> None:
-    with atomic(folder) as scratch:
-        scratch.mkdir()
+def write(results: Results, folder: Path) -> None:
+    with refilled(folder / "tables") as scratch:
         for table in score_tables(results):
             for suffix, render in ((".md", markdown), (".tex", latex)):
                 with (scratch / (table.stem + suffix)).open("a", encoding="utf-8") as file:
                     print(render(table), file=file)
         write_table(results.splits[[*CELL, "split", "value"]], scratch / "splits.csv")
         write_table(results.costs, scratch / "costs.csv")
-        (scratch / USED).write_text("\n".join(results.manifest["jobs"]) + "\n")
+        (scratch / JOB_LIST).write_text("\n".join(results.manifest.jobs) + "\n", "utf-8")
         if results.study.claims:
             paired = pd.concat([comparisons(results, claim) for claim in results.study.claims])
             write_table(paired, scratch / "comparisons.csv")
@@ -121,7 +117,6 @@ def write(results: Results, folder: Path, scores_file: Path) -> None:
             )
         if ranks := [table.assign(task=task) for task, table in rank_tables(results)]:
             write_table(pd.concat(ranks).round(4), scratch / "ranks.csv")
-        for figure in results.manifest["analyses"]:
+        for figure in results.manifest.analyses:
             write_table(results.analysis(figure)[1], scratch / f"{figure}.csv")
-    failed = pd.DataFrame(results.failed_scores, columns=["dataset", "method", "task"]).assign(n=0)
-    write_table(pd.concat([results.scores, failed])[[*CELL, "mean", "sd", "n"]].round(6), scores_file)
+    write_table(results.score_table(), folder / "scores.csv")

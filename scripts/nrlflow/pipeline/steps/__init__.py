@@ -1,1 +1,1 @@
-"""What each rule does: read the inputs, call the library, write the outputs."""
+"""What each kind of job does. A module's `run(step)` reads the inputs, calls the library and saves."""

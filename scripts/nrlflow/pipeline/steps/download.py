@@ -6,6 +6,6 @@ from nrlflow.pipeline.download.fetch import RemoteFile, fetch
 from nrlflow.pipeline.steps.step import Step
 
 
-def run(order: Step) -> None:
-    file = RemoteFile.model_validate(order.spec)
-    fetch(file, order.output / Path(file.path).name, order.mirror)
+def run(step: Step) -> None:
+    file = RemoteFile.model_validate(step.spec)
+    fetch(file, step.output / Path(file.path).name, step.mirror)

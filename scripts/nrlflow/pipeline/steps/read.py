@@ -1,15 +1,24 @@
 """Read a user's own files."""
 
-import json
+from collections.abc import Mapping
+from typing import Any
 
-from nrlflow.graph.audit import audit
+from nrlflow.graph.dataset import Dataset
 from nrlflow.graph.read import read_dataset
-from nrlflow.pipeline.steps.step import Step
-from nrlflow.result_files import AUDIT, DATA
+from nrlflow.pipeline.steps.step import Step, require_unchanged
+from nrlflow.pipeline.summary import Summary
+from nrlflow.result_files import save_parts
 
 
-def run(order: Step) -> None:
-    spec = order.spec
+def run(step: Step) -> None:
+    data = read_files(step.spec)
+    summary = Summary.of(data)
+    save_parts(data, step.output, summary.checksums)
+    summary.save(step.output)
+
+
+def read_files(spec: Mapping[str, Any]) -> Dataset:
+    """The checksums in the job's key were taken before reading, so they must still hold after it."""
     data = read_dataset(**spec["files"], **spec["options"]).simplified(**spec["view"])
-    data.save(order.output / DATA)
-    (order.output / AUDIT).write_text(json.dumps({"arcs": data.size.arcs, **audit(data)}))
+    require_unchanged(spec["checksums"])
+    return data

@@ -1,0 +1,37 @@
+"""All that a process is told in order to run one job. This module is quick to import."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nrlflow.pipeline.job_inputs import JobInputs
+
+
+@dataclass(frozen=True)
+class StepRequest:
+    """Run `nrlflow.pipeline.steps.<step>` into the cached folder `output`."""
+
+    step: str
+    title: str
+    spec: Mapping[str, Any]
+    inputs: JobInputs[Path]
+    output: Path
+    checkpoint: Path
+    threads: int | None
+    mirror: str | None = None
+
+
+@dataclass(frozen=True)
+class OutputRequest:
+    """Run `nrlflow.report.<writer>` on a manifest, given as JSON, into the study's `folder`.
+
+    `copies` is a folder that gets a copy of each file that the writer returns.
+    """
+
+    writer: str
+    title: str
+    manifest: str
+    folder: Path
+    threads: int
+    copies: Path | None = None

@@ -1,0 +1,55 @@
+"""What planning needs to know of the user's data, so that later runs need not read the files again."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from nrlflow.graph.audit import audit
+from nrlflow.graph.dataset import Arrays, Dataset, LabelKind, Size
+
+FILE = "summary.json"
+
+
+@dataclass(frozen=True)
+class Summary:
+    """`checksums` has an entry for each part that is not empty. The other fields are those of a `Source`."""
+
+    checksums: dict[str, str]
+    has: list[str]
+    label_kind: LabelKind | None
+    audit: dict[str, int]
+    nodes: int
+    arcs: int
+
+    @classmethod
+    def of(cls, data: Dataset) -> Self:
+        optional = ("labels", "features", "text", "label_splits", "held_out_edges")
+        has = [name for name in optional if getattr(data, name) is not None]
+        if data.edge_details and data.edge_details.times is not None:
+            has.append("times")
+        checksums = {part: _checksum(arrays) for part, arrays in data.parts().items() if arrays}
+        return cls(checksums, has, data.labels.kind if data.labels else None, audit(data), *data.size)
+
+    @property
+    def size(self) -> Size:
+        return Size(self.nodes, self.arcs)
+
+    def save(self, folder: Path) -> None:
+        (folder / FILE).write_text(json.dumps(asdict(self)))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(**json.loads((folder / FILE).read_text()))
+
+
+def _checksum(arrays: Arrays) -> str:
+    checksum = hashlib.sha256()
+    for name in sorted(arrays):
+        array = np.asarray(arrays[name])
+        checksum.update(repr((name, array.dtype.str, array.shape)).encode())
+        checksum.update(array.ravel().view(np.uint8).data)
+    return checksum.hexdigest()
