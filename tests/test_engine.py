@@ -30,7 +30,7 @@ def summed_gradient(monkeypatch):
     def measure(table, work, blocks, *arguments):
         monkeypatch.setattr(rounds, "ROWS_PER_BLOCK", 1e-9)
         monkeypatch.setattr(rounds, "MAX_BLOCKS_PER_ROUND", 100)
-        monkeypatch.setattr(rounds, "LONGEST_GRADIENT", np.inf)
+        monkeypatch.setattr(rounds, "MAX_GRADIENT_NORM", np.inf)
         engine = Engine(np.full(len(table), 1e-9), DIM, Schedule("test", 10**12, 1, 0), 1000)
         total = np.zeros(table.shape)
         for _ in range(blocks // 100):
@@ -114,7 +114,7 @@ def test_edges_are_drawn_in_proportion_to_their_weights(summed_gradient):
     assert (np.abs(counts - expected) <= 5 * np.sqrt(expected)).all()
 
 
-@given(st.ints(st.integers(0, 1000), min_size=1, max_size=30), st.integers(0, 70))
+@given(st.lists(st.integers(0, 1000), min_size=1, max_size=30), st.integers(0, 70))
 def test_trees_are_optimal_and_stay_complete_as_they_grow(counts, extra):
     n, heap, cost = len(counts), sorted(counts), 0
     while len(heap) > 1:

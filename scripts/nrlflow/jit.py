@@ -129,5 +129,7 @@ class _KeyedCache(caching.NullCache):
 def _cache_folder() -> Path | None:
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         return Path(chosen)
-    folder = user_cache_path("nrlflow")
-    return folder if folder.is_absolute() else None  # "~" stays as it is where no home is known
+    try:
+        return user_cache_path("nrlflow")
+    except RuntimeError:  # no home folder is known
+        return None

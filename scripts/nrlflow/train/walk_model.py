@@ -11,7 +11,7 @@ from nrlflow.recipe import Inputs, Need
 from nrlflow.train.engine.tree import grow_tree
 from nrlflow.train.engine.windows import window_worker
 from nrlflow.train.engine.word2vec import WarmStart, Word2Vec, Word2VecParams
-from nrlflow.train.growth import NEW, carried_over, check_model, earlier_rows
+from nrlflow.train.growth import NEW, carried_over, check_model, earlier_rows, fold_in_new_nodes
 from nrlflow.walks.corpus import STAGE, WalkParams, Walks, write_walks
 
 MIN_WALKS = 400  # of an update: a few new nodes still need enough rounds
@@ -53,9 +53,12 @@ def extend_walks(old: Embedding, inputs: Inputs, params: Word2VecParams) -> Embe
         links[np.argsort(new, kind="stable")] = leaves
         outputs = np.pad(old.state["outputs"], ((0, new.sum()), (0, 0)))
         loose = np.arange(len(outputs)) >= len(old.state["outputs"])
-    vectors = carried_over(old.vectors, rows)
-    # New outputs and new inputs would otherwise both be zero, and neither would move the other.
-    vectors[new] = np.random.default_rng(inputs.seed).uniform(-0.5, 0.5, (new.sum(), params.dim)) / params.dim
+    # SGD leaves alone the directions that the frozen outputs do not span, so from a random start all new
+    # vectors would differ from the old ones in the same way.
+    start = fold_in_new_nodes(Embedding(old.ids, old.vectors), graph, inputs.seed).vectors
+    # With zero outputs and zero inputs, neither would move the other.
+    start += np.random.default_rng(inputs.seed).uniform(-0.5, 0.5, start.shape) / params.dim
+    vectors = np.where(new[:, None], start, carried_over(old.vectors, rows))
     warm_start = WarmStart(visits, links, np.concatenate([vectors, outputs]), np.concatenate([change, loose]))
     # With nothing changed, one node's walks move nothing, and the model comes back in the graph's order.
     starts = np.flatnonzero(change) if change.any() else np.arange(1)
