@@ -1,9 +1,14 @@
+import os
 import sys
 
 from snakemake.utils import min_version
 
 min_version("9.10")
-sys.path.insert(0, f"{workflow.current_basedir}/scripts")
+
+# Planning and the jobs both use the library beside this file, even where another copy is installed.
+LIBRARY = f"{workflow.current_basedir}/scripts"
+sys.path.insert(0, LIBRARY)
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [LIBRARY, os.environ.get("PYTHONPATH")]))
 
 
 configfile: f"{workflow.current_basedir}/config.yaml"

@@ -1,12 +1,16 @@
 # What the rules share. A cached rule's wildcards name a job, and the plan of its study has all the rest.
 import functools
+import os
 import re
+import time
 
 from nrlflow.errors import InputError
+from nrlflow.fingerprint import code_hash
 from nrlflow.home import WORKFLOW
 from nrlflow.pipeline import fork_server, snakemake_internals
 from nrlflow.pipeline.job import with_upstream
 from nrlflow.pipeline.outputs import RECEIPT
+from nrlflow.pipeline.rule_scripts import PLANNED_AT
 from nrlflow.pipeline.workflow import PAPERS, RECORDED, Workflow
 
 
@@ -18,8 +22,11 @@ def checked(function, *arguments):
         sys.exit(f"nrlflow: {error}")
 
 
+os.environ[PLANNED_AT] = str(time.time())
 flow = checked(Workflow, config)
-checked(flow.plan_targets, snakemake_internals.requested_targets(workflow))
+# Planning these now tells a mistake in the configuration before Snakemake does anything.
+for configured in flow.config.studies:
+    checked(flow.plan, configured)
 
 CACHE, LOGS, BENCHMARKS = flow.store.cache, flow.store.logs, flow.store.root / "benchmarks"
 STUDY = flow.store.study("{study}")
@@ -75,8 +82,14 @@ def planned(role):
 
 def job_params(wildcards):
     job = job_of(wildcards)
-    roles, checkpoint = list(job.inputs.named(id)), str(flow.store.checkpoint(job))
-    return {"title": job.title, "spec": job.spec, "roles": roles, "checkpoint": checkpoint}
+    return {
+        "title": job.title,
+        "spec": job.spec,
+        "roles": list(job.inputs.named(id)),
+        "checkpoint": str(flow.store.checkpoint(job)),
+        # A key that is the result's checksum holds whatever the code.
+        "code": {} if job.content else {module: code_hash(module) for module in job.code},
+    }
 
 
 def job_group(wildcards):
@@ -96,14 +109,14 @@ def job_minutes(wildcards, threads, attempt):
 
 
 def study_results(wildcards):
-    targets = flow.plan(wildcards.study).targets()
+    targets = checked(flow.plan, wildcards.study).targets()
     # Snakemake takes any folder for a result, so it has to be told of those that are damaged.
-    for job in with_upstream(targets):
-        if not is_done(job) and flow.store.result(job).exists():
-            snakemake_internals.force_rerun(workflow, str(flow.store.result(job)))
+    damaged = [job for job in with_upstream(targets) if not is_done(job) and flow.store.result(job).exists()]
+    for job in damaged:
+        snakemake_internals.make_again(workflow, flow.store.result(job))
     snakemake_internals.adjust_scheduling(workflow, flow.group_sizes())
     # A failed run backdates its outputs. They are older than the rules' folder even if no result exists.
-    return [WORKFLOW / "rules", *sorted({str(flow.store.result(job)) for job in targets})]
+    return [WORKFLOW / "rules", *sorted({str(flow.store.result(job)) for job in [*targets, *damaged]})]
 
 
 def written_by(writer):

@@ -42,6 +42,19 @@ def test_pruning_deletes_only_unused_results(tmp_path, monkeypatch, capsys):
     assert "Nothing to be done" in snakemake(tmp_path, config=vectors_only(8))
 
 
+def test_pruning_finds_checkpoints_and_the_results_of_an_earlier_release(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    key = "0123456789abcdef"
+    unused = [f"train/{key}/job.json", f"checkpoints/{key}.1", f"checkpoints/karate/{key}"]
+    kept = [f"download/{key}/job.json", "checkpoints/karate/notes.txt", f"train/a/b/c-{key}/job.json"]
+    for name in unused + kept:
+        Path("results/cache", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("results/cache", name).write_text("{}")
+    monkeypatch.setattr(sys, "argv", ["nrlflow-cache", "--prune"])
+    cache.main()
+    assert [name for name in unused + kept if Path("results/cache", name).exists()] == kept
+
+
 PROGRAM = """
 import numpy as np
 from nrlflow.train.engine import tree

@@ -13,6 +13,8 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
     site, work = tmp_path / "site", tmp_path / "work"
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
     work.mkdir()
+    shipped = {script.name for script in site.glob("nrlflow/workflow/scripts/*.py")}
+    assert shipped == {script.name for script in ROOT.glob("scripts/*.py")}
     (work / "edges.csv").write_text("a,b\nb,c\nc,a\nc,d\n")
     program = "import nrlflow.cli as cli; print(cli.WORKFLOW); cli.main()"
     command = [

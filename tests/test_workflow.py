@@ -91,6 +91,16 @@ def test_costs_outlast_deleted_walks(tmp_path):
     assert pd.read_csv(costs).equals(before)
 
 
+def test_code_that_is_edited_during_a_run_is_not_stored_under_the_old_key(tmp_path):
+    root = copy_of_workflow(tmp_path)
+    with (root / "Snakefile").open("a") as file:  # its last line runs after planning
+        file.write('open("scripts/nrlflow/train/methods/spectral.py", "a").write("EDITED = 1\\n")\n')
+    config = {"studies": {"s": {"datasets": ["karate"], "methods": {"spectral": {"dim": 2}}, "tasks": []}}}
+    output = snakemake(root, config=config, root=root, succeeds=False)
+    assert "code changed after the run had started" in output
+    assert [rule_of(path) for path in finished_jobs(root)] == ["graph"]
+
+
 def test_snakemakes_own_report(checkout):
     snakemake(checkout, "--report", "own.html", config=CONFIG, root=checkout)
     assert "comparison-karate.png" in (checkout / "own.html").read_text()
@@ -102,11 +112,19 @@ def test_a_typo_gets_one_line(tmp_path):
     assert "Traceback" not in output
 
 
+def test_a_typo_in_a_study_file_gets_no_traceback(checkout):
+    (checkout / "studies/typo.yaml").write_text("datasets: [karate]\nmethods: [deepwlak]\n")
+    output = snakemake(checkout, "typo", root=checkout, succeeds=False)
+    assert "did you mean 'deepwalk'?" in output.splitlines()[-1] and "Traceback" not in output
+
+
 def test_a_failed_method_is_marked_and_the_rest_is_reported(tmp_path):
     methods = {**STUDY["methods"], "broken": {"command": "false {output}"}}
     config = {"studies": {"small": {**STUDY, "methods": methods, "tasks": ["classification"]}}}
+    config["studies"]["unasked"] = {**STUDY, "seed": 1}
     for _ in range(2):  # the incomplete report must not pass for a finished one
-        snakemake(tmp_path, config=config, succeeds=False)
+        snakemake(tmp_path, "small", config=config, succeeds=False)
+        assert not (tmp_path / "results/unasked").exists()
         counts = pd.read_csv(tmp_path / "results/small/scores.csv").groupby("method")["n"].min()
         assert (counts["deepwalk"], counts["broken"]) == (10, 0)
     assert (

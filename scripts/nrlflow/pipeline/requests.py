@@ -1,7 +1,7 @@
 """All that a process is told in order to run one job. This module is quick to import."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,10 @@ from nrlflow.pipeline.job_inputs import JobInputs
 
 @dataclass(frozen=True)
 class StepRequest:
-    """Run `nrlflow.pipeline.steps.<step>` into the cached folder `output`."""
+    """Run `nrlflow.pipeline.steps.<step>` into the cached folder `output`.
+
+    `code` has the hash of each module in the job's key, as it was after the Unix time `planned_at`.
+    """
 
     step: str
     title: str
@@ -20,6 +23,8 @@ class StepRequest:
     checkpoint: Path
     threads: int | None
     mirror: str | None = None
+    code: Mapping[str, str] = field(default_factory=dict)
+    planned_at: float = 0
 
 
 @dataclass(frozen=True)

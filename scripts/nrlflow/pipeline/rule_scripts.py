@@ -1,5 +1,6 @@
 """From the `snakemake` object of a rule's script to a running job. This module is quick to import."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,9 @@ from typing import Any
 from nrlflow.pipeline import fork_server
 from nrlflow.pipeline.job_inputs import JobInputs
 from nrlflow.pipeline.requests import OutputRequest, StepRequest
+
+# An environment variable and not a param, since a changed param makes Snakemake run the job again.
+PLANNED_AT = "NRLFLOW_PLANNED_AT"
 
 
 def run_step(step: str, snakemake: Any) -> None:
@@ -26,6 +30,8 @@ def run_step(step: str, snakemake: Any) -> None:
         Path(job["checkpoint"]),
         snakemake.threads,
         snakemake.config["mirror"],
+        job["code"],
+        float(os.environ.get(PLANNED_AT, 0)),
     )
     sys.exit(fork_server.run(request, snakemake.log[0]))
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from nrlflow.errors import InputError
 from nrlflow.files import atomic
+from nrlflow.fingerprint import PACKAGE, code_hash
 from nrlflow.jit import compile_timer
 from nrlflow.machine import environment, peak_mb
 from nrlflow.pipeline.requests import OutputRequest, StepRequest
@@ -72,6 +73,7 @@ def run_step(request: StepRequest) -> None:
             module.run(Step(request.spec, request.inputs, folder, request.checkpoint, request.mirror))
         seconds = time.perf_counter() - started - compile_seconds()
         cpu_seconds = time.process_time() - cpu_started
+        _require_planned_code(request)
         costs, environments = _upstream(request.inputs)
         if request.step not in ONLY_COPY and environment() not in environments:
             environments.append(environment())
@@ -88,6 +90,15 @@ def run_step(request: StepRequest) -> None:
             "environments": environments,
         }
         (folder / RECORD).write_text(json.dumps(record, indent=1))
+
+
+def _require_planned_code(request: StepRequest) -> None:
+    """Keep a result of edited code from being stored under the old code's key."""
+    # Hashing takes longer than many jobs, so the dates are asked first.
+    if request.code and any(file.stat().st_ctime >= request.planned_at for file in PACKAGE.rglob("*.py")):
+        for module, planned in request.code.items():
+            if code_hash(module) != planned:
+                raise InputError("The library's code changed after the run had started. Run again.")
 
 
 def _upstream(inputs: Iterable[Path]) -> tuple[dict[str, Any], list[Any]]:

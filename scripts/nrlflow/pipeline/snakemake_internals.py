@@ -4,14 +4,10 @@ Each function takes the Snakefile's `workflow`. tests/test_snakemake_internals.p
 its effect, and pyproject.toml allows no version that has not passed those tests.
 """
 
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-
-
-def requested_targets(workflow: Any) -> list[str]:
-    """The rules and files on the command line."""
-    return list(workflow.dag_settings.targets) if workflow.dag_settings else []
 
 
 def runs_jobs_here(workflow: Any) -> bool:
@@ -24,9 +20,14 @@ def due_outputs(workflow: Any, rule: str) -> list[Path]:
     return [Path(path) for job in workflow.dag.needrun_jobs() if job.rule.name == rule for path in job.output]
 
 
-def force_rerun(workflow: Any, output: str) -> None:
-    """Do what `--forcerun OUTPUT` does, from an input function."""
-    workflow.dag.forcefiles.add(output)
+def make_again(workflow: Any, folder: Path) -> None:
+    """From an input function, have a damaged result made again. Only a run that executes jobs deletes it.
+
+    Forcing alone is not enough, because Snakemake does not look at a job behind another that it reruns.
+    """
+    workflow.dag.forcefiles.add(str(folder))
+    if workflow.execution_settings and not workflow.dryrun:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def adjust_scheduling(workflow: Any, group_sizes: Mapping[str, int]) -> None:

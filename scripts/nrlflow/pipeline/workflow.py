@@ -1,6 +1,6 @@
 """What the Snakefile asks: which studies there are, and which job a path stands for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -70,14 +70,6 @@ class Workflow:
             self._jobs |= {(job.dataset, job.key): job for job in with_upstream(plan.targets())}
         return self._plans[name]
 
-    def plan_targets(self, targets: Sequence[str]) -> None:
-        """Plan the studies that these rules stand for, so that a mistake is told before anything runs."""
-        several = {"papers": PAPERS, "reference": RECORDED, "all": self.default_studies}
-        for target in targets or self.default_studies:
-            for name in several.get(target, [target]):
-                if name in self.studies:
-                    self.plan(name)
-
     def outputs(self, name: str) -> StudyOutputs:
         if name not in self._outputs:
             self._outputs[name] = StudyOutputs(self.plan(name), self.store)
@@ -88,8 +80,8 @@ class Workflow:
         return {job.group: JOBS_IN_A_GROUP for job in self._jobs.values() if job.group}
 
     def write_incomplete(self) -> None:
-        """After a failure, write the outputs from what did finish."""
-        for plan in self._plans.values():
+        """After a failure, write the outputs of the studies that the run asked for, from what did finish."""
+        for plan in map(self.plan, self._outputs):
             StudyOutputs(plan, self.store, find_failures(plan, self.store)).write_incomplete()
 
     def job(self, dataset: str, key: str) -> Job:
