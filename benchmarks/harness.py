@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from nrlflow.embedding import Embedding
-from nrlflow.evaluate.classification import Protocol, score
+from nrlflow.evaluate.classification import Protocol, score_vectors
 from nrlflow.graph.dataset import Dataset, Labels
 from nrlflow.graph.graph import Graph
 from nrlflow.pipeline.download.load import load_dataset
@@ -70,6 +70,6 @@ def like_youtube(share: float = 1) -> Dataset:
 def micro_f1(data: Dataset, vectors: np.ndarray) -> str:
     """At 10% and 50% of the labels, under DeepWalk's protocol: the mean of 10 splits."""
     protocol = Protocol(C=1, scaling="none", rule="top_k", reserve=0)
-    rows = score(data, Embedding(data.graph.ids, vectors), protocol, seed=0)
+    rows = score_vectors(data, Embedding(data.graph.ids, vectors), protocol, seed=0)
     means = [np.mean([row.value for row in rows if row[:2] == ("micro_f1", ratio)]) for ratio in (0.1, 0.5)]
     return " / ".join(f"{mean:.4f}" for mean in means)

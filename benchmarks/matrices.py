@@ -47,7 +47,7 @@ def _measured(job: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
 
 
 def f1(data: Dataset, vectors: np.ndarray) -> str:
-    rows = classification.score(data, Embedding(data.graph.ids, vectors), PROTOCOL, 0)
+    rows = classification.score_vectors(data, Embedding(data.graph.ids, vectors), PROTOCOL, 0)
     return ", ".join(
         f"{metric} at {ratio:.0%} {np.mean([row.value for row in rows if row[:2] == (metric, ratio)]):.4f}"
         for metric in ("micro_f1", "macro_f1")

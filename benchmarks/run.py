@@ -23,7 +23,6 @@ FILES = (
     "sns",
     "cane",
     "reading",
-    "thresholds",
 )
 
 

@@ -14,8 +14,8 @@ from sklearn.svm import LinearSVC
 from harness import compare, load_dataset, timed
 from nrlflow.embedding import Embedding
 from nrlflow.evaluate import classification
-from nrlflow.evaluate.learners import scale
 from nrlflow.graph.dataset import Dataset
+from nrlflow.models.learners import scale
 from nrlflow.split.nodes import split_nodes
 from nrlflow.threads import parallel_map
 from nrlflow.train.registry import find_method
@@ -55,7 +55,7 @@ def side_by_side(dataset: str, method: str, dim: int, **settings: object) -> Non
     data, embedding = trained(dataset, method, dim)
     shared = {"train_ratios": (0.1, 0.5, 0.9), "repeats": 2, "rule": "top_k", "reserve": 0}
     protocol = classification.Protocol(**shared | settings)
-    ours, rows = timed(lambda: classification.score(data, embedding, protocol, 0), repeats=3)
+    ours, rows = timed(lambda: classification.score_vectors(data, embedding, protocol, 0), repeats=3)
     theirs, expected = timed(lambda: liblinear(data, embedding, protocol))
     values = [row.value for row in rows if row.metric != "accuracy"]
     gap = np.abs(np.reshape(values, (-1, protocol.repeats, len(METRICS))).mean(axis=1) - expected).max()

@@ -3,13 +3,13 @@ import numpy as np
 import pytest
 from sklearn.neighbors import NearestNeighbors
 
-from nrlflow.answers import ranked
 from nrlflow.answers.labels import predicted_labels
 from nrlflow.answers.ranked import nearest_neighbours, new_links
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError
 from nrlflow.graph.dataset import Dataset
 from nrlflow.graph.read import read_dataset, read_graph
+from nrlflow.models import tables
 
 CLUB = nx.karate_club_graph()
 CLUB.add_node(34)
@@ -56,13 +56,13 @@ def test_bipartite_answers_keep_to_their_sides():
 
 
 def test_work_is_bounded_and_nodes_can_be_named(monkeypatch):
-    monkeypatch.setattr(ranked, "MOST_SCORES", 70)
+    monkeypatch.setattr(tables, "MAX_SCORES", 70)
     for table in (new_links(Dataset(GRAPH), EMBEDDING), nearest_neighbours(GRAPH, EMBEDDING)):
         assert set(table["node"]) == {"0", "33"}
         assert "2 of 35" in table.attrs["note"]
     assert set(new_links(Dataset(GRAPH), EMBEDDING, nodes=["5"])["node"]) == {"5"}
     for arguments, message in [
-        ({"subject": EMBEDDING, "nodes": ["x"]}, "'x' is not a node"),
+        ({"subject": EMBEDDING, "nodes": ["x"]}, "no node 'x'"),
         ({"subject": "jacard"}, "did you mean 'jaccard'"),
         ({"subject": EMBEDDING, "k": 0}, "k must be"),
         ({"subject": Embedding(GRAPH.ids[::-1], EMBEDDING.vectors)}, "not the graph's"),

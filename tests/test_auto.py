@@ -6,17 +6,20 @@ import pytest
 from scipy import optimize, sparse
 
 import nrlflow
-from nrlflow.choice import labels as label_choice
-from nrlflow.choice.parts import Parts
+import scoring
 from nrlflow.embedding import PARTS, Embedding
 from nrlflow.evaluate import classification, link_prediction, recommendation
+from nrlflow.evaluate.tasks import without_labels
 from nrlflow.graph.dataset import Labels, Size
 from nrlflow.graph.generated import synthetic_citations
+from nrlflow.models.auto import candidates
+from nrlflow.models.auto import labels as label_choice
+from nrlflow.models.auto.parts import Parts
+from nrlflow.models.registry import find_model
 from nrlflow.pipeline.job import with_upstream
 from nrlflow.pipeline.workflow import Workflow
-from nrlflow.split.edges import Pairs, SplitParams, split_edges
-from nrlflow.train.methods import candidates
-from nrlflow.train.methods.auto import Auto
+from nrlflow.split.edge_split import Pairs, SplitParams
+from nrlflow.split.edges import split_edges
 from nrlflow.train.run import embed
 
 PARAMS = candidates.Params(dim=16)
@@ -33,9 +36,17 @@ def pool(data):
     return embed(candidates.METHOD, data, PARAMS)
 
 
+def auto_on(data, pool=None):
+    return find_model("auto").build(without_labels(data), PARAMS, 0, pool)
+
+
 def accuracy(data, subject):
     return np.mean(
-        [row.value for row in classification.score(data, subject, PROTOCOL, 0) if row.metric == "accuracy"]
+        [
+            row.value
+            for row in scoring.on_labels(classification.score)(data, subject, PROTOCOL, 0)
+            if row.metric == "accuracy"
+        ]
     )
 
 
@@ -43,21 +54,18 @@ def test_it_is_as_good_as_its_best_part(data, pool):
     alone = [
         Embedding(pool.ids, pool.vectors[:, pool.state[PARTS] == name]) for name in set(pool.state[PARTS])
     ]
-    assert accuracy(data, Auto(pool)) > max(accuracy(data, each) for each in [*alone, "wvrn"]) - 0.01
+    assert accuracy(data, auto_on(data, pool)) > max(accuracy(data, each) for each in [*alone, "wvrn"]) - 0.01
 
 
 def test_shuffled_labels_score_chance(data):
     order = np.random.default_rng(0).permutation(data.size.nodes)
     shuffled = replace(data, labels=Labels(data.labels.names, data.labels.members[order]))
-    assert accuracy(shuffled, Auto(embed(candidates.METHOD, shuffled, PARAMS))) == pytest.approx(
-        0.25, abs=0.06
-    )
+    assert accuracy(shuffled, auto_on(shuffled)) == pytest.approx(0.25, abs=0.06)
 
 
 def test_test_labels_change_no_choice(data, pool):
     def predict(data, pool):
-        learner = classification.learner_for(data, Auto(pool), PROTOCOL, 0)
-        return classification.predict_split(data.labels, learner, PROTOCOL, 0.5, 0, 0)
+        return scoring.first_split(data, auto_on(data, pool), PROTOCOL)
 
     test, chosen = predict(data, pool)
     members = data.labels.members.toarray()
@@ -87,15 +95,18 @@ def test_shares_maximise_the_evidence(monkeypatch):
 
 def test_links_beat_the_heuristic_and_ignore_the_test_edges(data):
     split = split_edges(data, SplitParams(), 0)
-    auto = Auto(embed(candidates.METHOD, split.train, PARAMS))
+    auto = auto_on(split.train)
     protocol = link_prediction.Protocol(negatives=["degree_matched"])
-    [ours], [heuristic] = (link_prediction.score(split, each, protocol, 0) for each in (auto, "adamic_adar"))
+    [ours], [heuristic] = (
+        scoring.on_links(link_prediction.score)(split, each, protocol, 0) for each in (auto, "adamic_adar")
+    )
     assert ours.value > heuristic.value + 0.1
     swapped = Pairs(split.test.negatives["degree_matched"], {"degree_matched": split.test.edges})
-    [reversed_] = link_prediction.score(replace(split, test=swapped), auto, protocol, 0)
+    [reversed_] = scoring.on_links(link_prediction.score)(replace(split, test=swapped), auto, protocol, 0)
     assert reversed_.value == pytest.approx(1 - ours.value)
     ndcg = [
-        recommendation.score(split, each, recommendation.Protocol(), 0)[0].value for each in (auto, "random")
+        scoring.on_links(recommendation.score)(split, each, recommendation.Protocol(), 0)[0].value
+        for each in (auto, "random")
     ]
     assert ndcg[0] > 2 * ndcg[1]
 

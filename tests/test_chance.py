@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from nrlflow.evaluate.link_prediction import CONTROLS, Protocol, score
+import scoring
+from nrlflow.evaluate.link_prediction import Protocol, score
 from nrlflow.graph.dataset import Dataset
 from nrlflow.graph.graph import Graph
+from nrlflow.models.registry import NETWORKS, find_model, model_names
 from nrlflow.split.edges import split_edges
-from nrlflow.train.registry import find_method, method_names
-from nrlflow.train.run import embed
 
 NODES = 500
 PROTOCOL = Protocol(train_ratios=[0.4], negatives=["degree_matched"], repeats=1)
@@ -31,18 +31,15 @@ def split():
 
 
 def standard_errors_off(split, name):
-    if name in CONTROLS:
-        [row] = score(split, name, PROTOCOL, 0)
-    else:
-        method = find_method(name)
-        params = method.params(**{key: QUICK[key] for key in QUICK.keys() & method.params.model_fields})
-        subject = embed(method.chooses.candidates if method.chooses else method, split.train, params)
-        subject = method.chooses.chooser(subject) if method.chooses else subject
-        [row] = score(split, subject, PROTOCOL, 0, method.score_pairs)
+    kind = find_model(name)
+    params = kind.params(**{key: QUICK[key] for key in QUICK.keys() & kind.params.model_fields})
+    [row] = score(kind.build(split.train, params), split, PROTOCOL, 0)
     return abs(row.value - 0.5) * np.sqrt(6 * len(split.test.edges))
 
 
-@pytest.mark.parametrize("name", [*method_names(), "prone+neu", *CONTROLS])
+@pytest.mark.parametrize(
+    "name", [*sorted({*model_names()} - {*NETWORKS}), "prone+neu", *scoring.controls("link_prediction")]
+)
 def test_every_method_scores_chance(split, name):
     assert standard_errors_off(split, name) < 3.5
 

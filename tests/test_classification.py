@@ -7,16 +7,21 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.svm import LinearSVC
 
+import scoring
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError
-from nrlflow.evaluate import classification, learners
-from nrlflow.evaluate.classification import CONTROLS, Protocol, predict_labels, score, validate
+from nrlflow.evaluate import classification
+from nrlflow.evaluate.classification import Protocol
 from nrlflow.graph.dataset import Dataset, Labels
 from nrlflow.graph.generated import synthetic_citations
 from nrlflow.graph.graph import Graph
+from nrlflow.models import decisions, learners, propagation
+from nrlflow.models.registry import model_of
 from nrlflow.split.nodes import reserved_nodes, split_nodes
 from nrlflow.threads import use_threads
 
+CONTROLS = scoring.controls("classification")
+score, validate = scoring.on_labels(classification.score), scoring.on_labels(classification.validate)
 PAPER = {"C": 1, "scaling": "none", "rule": "top_k", "reserve": 0}
 
 
@@ -86,23 +91,22 @@ def test_the_papers_rule_equals_a_plain_transcription():
 def test_a_label_without_training_examples_scores_minus_infinity(subject, settings):
     data, embedding = planted()
     members = data.labels.members[:100].toarray() & (np.arange(5) != 2)
-    learner = classification.learner_for(
-        data, embedding if subject == "vectors" else subject, Protocol(**settings), 0
+    learner = scoring.model(data, embedding if subject == "vectors" else subject).learner(
+        Protocol(**settings)
     )
     scores = learner(np.arange(100), members).scores(np.arange(100, 300))
     assert (np.isneginf(scores) == (np.arange(5) == 2)).all()
 
 
-@pytest.mark.parametrize("subject", ["vectors", "wvrn", "majority"])
+@pytest.mark.parametrize("subject", ["vectors", "wvrn", "label_spreading", "majority"])
 def test_fair_predictions_do_not_depend_on_test_labels(subject):
     data, embedding = planted()
     data = Dataset(synthetic_citations(300).graph, data.labels)
 
     def predict(data):
-        learner = classification.learner_for(
-            data, embedding if subject == "vectors" else subject, Protocol(), 0
+        return scoring.first_split(
+            data, embedding if subject == "vectors" else subject, Protocol(train_ratios=[0.5])
         )
-        return classification.predict_split(data.labels, learner, Protocol(), 0.5, 0, 0)
 
     test, chosen = predict(data)
     members = data.labels.members.toarray()
@@ -139,7 +143,7 @@ def test_the_threshold_is_the_best_of_all(seed):
         chosen = best | (scores > cut)
         return 2 * (chosen & members).sum() / (chosen.sum() + members.sum())
 
-    assert f1(classification._threshold(scores, members)) == max(map(f1, [-np.inf, *scores.ravel()]))
+    assert f1(decisions.threshold(scores, members)) == max(map(f1, [-np.inf, *scores.ravel()]))
 
 
 @given(st.integers(2, 60), st.floats(0.01, 0.99), st.floats(0, 0.99), st.integers(0, 9))
@@ -171,14 +175,14 @@ def test_wvrn_settles_at_the_harmonic_solution():
     steps = graph.adjacency.toarray() / graph.adjacency.sum(axis=1)[:, None]
     members = data.labels.members[:30].toarray()
     exact = np.linalg.solve(np.eye(50) - steps[30:, 30:], steps[30:, :30] @ members)
-    ours = learners.neighbour_vote(graph)(np.arange(30), members).scores(np.arange(30, 80))
+    ours = propagation.neighbour_vote(graph)(np.arange(30), members).scores(np.arange(30, 80))
     np.testing.assert_allclose(ours, exact, atol=2e-3)
 
 
 def test_controls_find_what_they_are_for_and_no_more():
     data, protocol = synthetic_citations(), Protocol(train_ratios=[0.5], repeats=2)
     by_topic = {name: mean(score(data, name, protocol, 0)) for name in CONTROLS}
-    assert by_topic.pop("wvrn") > 0.8
+    assert min(by_topic.pop("wvrn"), by_topic.pop("label_spreading")) > 0.8
     assert max(by_topic.values()) < 0.35
     tiers = np.digitize(data.graph.degrees(), [5, 9])
     assert mean(score(labelled(np.eye(3, dtype=bool)[tiers], data.graph), "degree", protocol, 0)) > 0.95
@@ -189,17 +193,16 @@ def test_confidence_is_calibrated_on_unlabelled_nodes():
     truth = np.eye(3, dtype=bool)[rng.integers(3, size=3000)]
     data = labelled(truth & (np.arange(3000) < 1000)[:, None])
     vectors = np.hstack([1.5 * truth, np.zeros((3000, 5))]) + rng.normal(size=(3000, 8))
-    chosen, confidence = predict_labels(data, Embedding(data.graph.ids, vectors), np.arange(1000, 3000), 0)
-    assert (chosen.sum(axis=1) == 1).all()
-    assert confidence[chosen].mean() == pytest.approx(truth[1000:][chosen].mean(), abs=0.05)
+    table = model_of(data, Embedding(data.graph.ids, vectors)).predict()
+    assert table["node"].tolist() == list(map(str, range(1000, 3000)))
+    right = truth[np.arange(1000, 3000), table["label"].astype(int)]
+    assert table["confidence"].mean() == pytest.approx(right.mean(), abs=0.05)
 
 
 def test_the_neighbour_votes_confidence_is_its_share():
     star = Graph.from_matrix(sparse.coo_array((np.ones(4), ([0] * 4, [1, 2, 3, 4])), (5, 5)))
     data = labelled(np.array([[0, 0], [1, 0], [0, 1], [0, 1], [0, 1]], bool), star)
-    np.testing.assert_allclose(
-        predict_labels(data, "wvrn", np.array([0]), 0).confidence, [[0.25, 0.75]], atol=1e-3
-    )
+    np.testing.assert_allclose(model_of(data, "wvrn").probabilities([0]), [[0.25, 0.75]], atol=1e-3)
 
 
 def test_threads_do_not_change_scores():

@@ -9,15 +9,22 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import roc_auc_score
 
+import scoring
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError
-from nrlflow.evaluate import heuristics
-from nrlflow.evaluate.link_prediction import CONTROLS, Protocol, choose_scorer, score, validate
-from nrlflow.evaluate.pair_scorers import auc, own_scorer
+from nrlflow.evaluate import link_prediction
+from nrlflow.evaluate.link_prediction import Protocol
 from nrlflow.graph.dataset import Dataset
 from nrlflow.graph.generated import synthetic_citations
 from nrlflow.graph.graph import Graph
-from nrlflow.split.edges import EdgeSplit, Pairs, SplitParams, split_edges
+from nrlflow.metrics import auc
+from nrlflow.models import heuristics
+from nrlflow.models.predictor import Tuning
+from nrlflow.split.edge_split import EdgeSplit, SplitParams
+from nrlflow.split.edges import split_edges
+
+CONTROLS = scoring.controls("link_prediction")
+score, validate = scoring.on_links(link_prediction.score), scoring.on_links(link_prediction.validate)
 
 
 def random_graph(nodes, density, directed=False, bipartite=False, seed=0):
@@ -179,9 +186,8 @@ def test_the_scorer_that_made_the_graph_is_chosen_without_test_pairs(truth):
     }[truth]
     split = split_edges(latent_graph(affinity, directed=truth == "model"), SplitParams(train_ratio=0.3), 0)
     embedding = Embedding(split.train.graph.ids, vectors, {"context": context})
-    blind = replace(split, held_out=None, test=Pairs(None, {}))
-    own = own_scorer(embedding, split.train, None)
-    assert choose_scorer(blind, "uniform", embedding.vectors, own)[0] == truth
+    tuning = Tuning(split.tuning.edges, split.tuning.negatives["uniform"])
+    assert scoring.model(split.train, embedding).tune_pairs(tuning)["scorer"] == truth
     assert min(by_negatives(score(split, embedding, Protocol(), 0)).values()) > 0.99
 
 

@@ -6,15 +6,19 @@ import pytest
 from scipy import sparse
 from sklearn.metrics import ndcg_score
 
+import scoring
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError
-from nrlflow.evaluate import heuristics, pair_scorers, ranking
-from nrlflow.evaluate.recommendation import Protocol, choose_scorer, measure, score, validate
+from nrlflow.evaluate import recommendation
+from nrlflow.evaluate.recommendation import METRICS, Protocol
 from nrlflow.graph.dataset import Dataset
 from nrlflow.graph.read import read_graph
-from nrlflow.split.edges import SplitParams, split_edges
+from nrlflow.models import ranking
+from nrlflow.split.edge_split import SplitParams
+from nrlflow.split.edges import split_edges
 from nrlflow.threads import use_threads
 
+score, validate = scoring.on_links(recommendation.score), scoring.on_links(recommendation.validate)
 GRAPHS = {
     "undirected": read_graph(nx.gnm_random_graph(70, 400, seed=0)),
     "directed": read_graph(nx.gnm_random_graph(70, 600, seed=0, directed=True)),
@@ -38,7 +42,14 @@ def test_ties_score_the_mean_of_all_their_orders(k):
     wanted = rng.random((8, 6)) < 0.4
     wanted[:, 0], wanted[:, 5] = True, False
     barred = np.tile(np.arange(6) == 5, (8, 1))
-    got = measure(scores.__getitem__, np.arange(8), sparse.csr_array(wanted), sparse.csr_array(barred), k)
+    per_node = ranking.measure(
+        scores.__getitem__,
+        np.arange(8),
+        sparse.csr_array(wanted),
+        ranking.Barred(sparse.csr_array(barred)),
+        k,
+    )
+    got = dict(zip(METRICS, per_node.mean(axis=0), strict=True))
     hits = np.array(
         [
             np.mean(
@@ -87,15 +98,15 @@ def test_blocks_score_as_link_prediction_scores_pairs(kind):
     )
     pairs = np.array([(u, v) for u in nodes for v in targets])
     links = pairs[:, 0] != pairs[:, 1]
-    for name in ("common_neighbours", "jaccard", "adamic_adar", "salton"):
-        block = ranking.CONTROLS[name](data, 0)(nodes).ravel()
-        assert block[links] == pytest.approx(heuristics.overlap(graph, pairs[links], name), rel=1e-5)
-    scorers = {
-        name: pair_scorers.similarity(embedding.vectors, name) for name in ("cosine", "dot", "distance")
-    }
-    for name, scorer in (scorers | {"model": pair_scorers.own_scorer(embedding, data, None)}).items():
-        assert ranking.by_embedding(data, embedding, name, None)(nodes).ravel() == pytest.approx(
-            scorer(pairs), abs=1e-4
+    scorers = [
+        scoring.model(data, name).link_scorer({})
+        for name in ("common_neighbours", "jaccard", "adamic_adar", "salton")
+    ]
+    for name in ("cosine", "dot", "distance", "model"):
+        scorers.append(scoring.model(data, embedding).link_scorer({"scorer": name}))
+    for scorer in scorers:
+        assert scorer.rows(nodes).ravel()[links] == pytest.approx(
+            scorer.pairs(pairs[links]), rel=1e-5, abs=1e-5
         )
 
 
@@ -109,7 +120,12 @@ def test_auto_finds_the_scorer_that_knows_the_answer():
     def score_pairs(embedding, data, pairs):
         return truth[tuple(pairs.T)]
 
-    assert choose_scorer(split, embedding, Protocol(), 0, score_pairs) == "model"
+    assert (
+        scoring.model(split.train, embedding, 0, score_pairs).tune_for("recommendation", split, "uniform")[
+            "scorer"
+        ]
+        == "model"
+    )
     assert (
         validate(split, embedding, Protocol(), 0, score_pairs)
         > 0.7
@@ -122,7 +138,10 @@ def test_controls_on_planted_groups():
     split = split_edges(
         Dataset(graph, text=[f"group{chr(97 + i // 15)} all" for i in range(300)]), SplitParams(), 0
     )
-    recall = {name: values(score(split, name, Protocol(), 0))["recall_at_10"] for name in ranking.CONTROLS}
+    recall = {
+        name: values(score(split, name, Protocol(), 0))["recall_at_10"]
+        for name in scoring.controls("recommendation")
+    }
     assert max(recall.pop("random"), recall.pop("degree")) < 0.1 < 0.8 < min(recall.values())
     blank = Embedding(graph.ids, np.zeros((300, 2)))
     assert values(score(split, blank, Protocol(), 0))["recall_at_10"] == pytest.approx(10 / 292, abs=0.001)

@@ -74,6 +74,7 @@ class Method(Recipe):
     A data set must have at least one of the inputs in `requires`. `score_pairs` is the model's own
     score for node pairs (m × 2), if it has one. `extend` gives vectors to the new nodes of a grown
     graph without retraining. `sized` fills in the parameters whose defaults depend on the graph's size.
+    Only a method that `reads_labels` is shown any. `name` is that of the module, unless it is given.
     """
 
     fit: Callable[[Inputs, Any], Embedding]
@@ -83,18 +84,12 @@ class Method(Recipe):
     score_pairs: Callable[[Embedding, Dataset, np.ndarray], np.ndarray] | None = None
     extend: Callable[[Embedding, Inputs, Any], Embedding] | None = None
     sized: Callable[[Any, Size], Any] = lambda params, size: params
-    chooses: "Choosing | None" = None
+    reads_labels: bool = False
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", self.name or self.module.rpartition(".")[2])
 
     @property
     def module(self) -> str:
         return self.fit.__module__
-
-
-class Choosing(NamedTuple):
-    """For a method whose vectors are chosen with all labels or edges, and so must never be scored.
-
-    Tasks get `chooser(embedding)` of the method `candidates` instead, which takes the same parameters.
-    """
-
-    candidates: Method
-    chooser: Callable[[Embedding], Any]

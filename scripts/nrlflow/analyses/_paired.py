@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+from nrlflow.evaluate.intervals import paired, samples
+
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def difference(first: "pd.Series", second: "pd.Series") -> tuple[bool, str]:
-    """Whether the 95% Student interval of `first − second` lies above zero, and the difference in words."""
-    from scipy.stats import ttest_rel
-
-    low, high = ttest_rel(first, second, nan_policy="omit").confidence_interval()
-    return bool(low > 0), f"{(first - second).mean():+.3f} (interval {low:+.3f} to {high:+.3f})"
+def difference(first: "pd.DataFrame", second: "pd.DataFrame", value: str) -> tuple[bool, str]:
+    """Whether the first rows' `value` is significantly higher than the second's, and the gap in words."""
+    gap = paired(samples(first, value), samples(second, value))
+    return gap.outcome() == "ahead", str(gap)

@@ -11,6 +11,8 @@ from nrlflow.analyses._paired import difference
 from nrlflow.analyses.analysis import Analysis, Finding
 from nrlflow.embedding import Embedding
 from nrlflow.evaluate import classification
+from nrlflow.evaluate.label_splits import scored_splits
+from nrlflow.models.decisions import checked
 from nrlflow.recipe import Inputs
 from nrlflow.settings import Settings
 
@@ -38,22 +40,19 @@ def measure(inputs: Inputs, embeddings: Mapping[str, Embedding], options: Option
     import pandas as pd
 
     data, protocol, borders = inputs.data, options.protocol, sorted(set(options.borders))
-    labels, groups = classification.labels_of(data), np.searchsorted(borders, data.graph.simple().degrees())
-    rows = []
+    labels, groups = checked(data.labels), np.searchsorted(borders, data.graph.simple().degrees())
+    splits, rows = scored_splits(data, protocol, inputs.seed)[: protocol.repeats], []
     for method, embedding in embeddings.items():
-        learner = classification.learner_for(data, embedding, protocol, inputs.seed)
-        for split in range(protocol.repeats):
-            ratio = protocol.train_ratios[0]
-            test, chosen = classification.predict_split(labels, learner, protocol, ratio, split, inputs.seed)
-            for group in np.unique(groups[test]):
-                inside = groups[test] == group
-                scores = classification.metrics(
-                    labels.members[test[inside]].toarray(), chosen[inside], protocol
-                )
-                rows.append(
-                    [method, group, group_names(borders)[group], split, inside.sum(), scores["micro_f1"]]
-                )
-    table = pd.DataFrame(rows, columns=["method", "group", "degree", "split", "nodes", "micro_f1"])
+        learner = protocol.on(embedding.vectors)
+        for split in splits:
+            chosen = classification.predict(labels, learner, protocol.rule, split)[2]
+            for group in np.unique(groups[split.test]):
+                inside = groups[split.test] == group
+                part = split._replace(test=split.test[inside])
+                micro = next(classification.f1_scores(labels, part, chosen[inside], protocol.rule))
+                name = group_names(borders)[group]
+                rows.append([method, group, name, split.number, inside.sum(), micro.value, micro.blocks])
+    table = pd.DataFrame(rows, columns=["method", "group", "degree", "split", "nodes", "micro_f1", "blocks"])
     return table.sort_values("group", kind="stable")
 
 
@@ -71,10 +70,10 @@ def judge(table: "pd.DataFrame", options: Options) -> dict[str, Finding]:
     findings = {}
     for end, group in (("low", table["group"].min()), ("high", table["group"].max())):
         rows = table[table["group"] == group]
-        scores = rows.pivot(index="split", columns="method", values="micro_f1")
+        scores = dict(list(rows.groupby("method")))
         for first in scores:
-            for second in scores.columns.drop(first):
-                ahead, gap = difference(scores[first], scores[second])
+            for second in (each for each in scores if each != first):
+                ahead, gap = difference(scores[first], scores[second], "micro_f1")
                 evidence = f"Micro-F1 at degree {rows['degree'].iloc[0]}, {first} minus {second}: {gap}."
                 findings[f"{first} > {second} at {end} degree"] = Finding(ahead, evidence)
     return findings

@@ -34,9 +34,13 @@ def measure(inputs: Inputs, embeddings: Mapping[str, Embedding], options: Option
     given = Embedding(data.graph.ids, data.features.toarray())
     for rounds in range(options.rounds + 1):
         enhanced = neu.enhance(given, data.graph, neu.Params(rounds=rounds))
-        scores = classification.score(data, enhanced, options.protocol, inputs.seed)
-        rows += [("NEU", rounds, score.split, score.value) for score in scores if score.metric == "micro_f1"]
-    return pd.DataFrame(rows, columns=["method", "rounds", "split", "micro_f1"])
+        scores = classification.score_vectors(data, enhanced, options.protocol, inputs.seed)
+        rows += [
+            ("NEU", rounds, score.split, score.value, score.blocks)
+            for score in scores
+            if score.metric == "micro_f1"
+        ]
+    return pd.DataFrame(rows, columns=["method", "rounds", "split", "micro_f1", "blocks"])
 
 
 def draw(figure: "Figure", table: "pd.DataFrame", options: Options) -> None:
@@ -47,9 +51,9 @@ def draw(figure: "Figure", table: "pd.DataFrame", options: Options) -> None:
 
 
 def judge(table: "pd.DataFrame", options: Options) -> dict[str, Finding]:
-    scores = table.pivot_table("micro_f1", index="split", columns="rounds")
-    before, after = scores[0], scores[options.rounds]
-    gains, words = difference(after, before)
+    first, last = (table[table["rounds"] == rounds] for rounds in (0, options.rounds))
+    before, after = first["micro_f1"], last["micro_f1"]
+    gains, words = difference(last, first, "micro_f1")
     evidence = (
         f"{options.rounds} rounds take Micro-F1 from {before.mean():.3f} to {after.mean():.3f}: {words}."
     )

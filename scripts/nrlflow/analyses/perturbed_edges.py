@@ -69,13 +69,15 @@ def measure(inputs: Inputs, embeddings: Mapping[str, Embedding], options: Option
     for share in options.edges:
         data = replace(inputs.data, graph=perturbed(inputs.data.graph, share, inputs.seed))
         for name, (method, params) in trained.items():
-            scores = classification.score(
+            scores = classification.score_vectors(
                 data, embed(method, data, params, inputs.seed), protocol, inputs.seed
             )
             rows += [
-                [name, share, row.metric, row.split, row.value] for row in scores if row.metric in METRICS
+                [name, share, row.metric, row.split, row.value, row.blocks]
+                for row in scores
+                if row.metric in METRICS
             ]
-    return pd.DataFrame(rows, columns=["method", "edges", "metric", "split", "value"])
+    return pd.DataFrame(rows, columns=["method", "edges", "metric", "split", "value", "blocks"])
 
 
 def draw(figure: "Figure", table: "pd.DataFrame", options: Options) -> None:
@@ -104,10 +106,11 @@ def judge(table: "pd.DataFrame", options: Options) -> dict[str, Finding]:
         holds = all(value > min(edges, 1 / edges) for edges, value in kept.items())
         findings["graceful"] = Finding(holds, f"Of its Macro-F1, {methods[0]} keeps {shares}.")
     if len(methods) > 1:
-        first, second = (scores["micro_f1"][method] for method in methods[:2])
+        micro = table[table["metric"] == "micro_f1"]
+        first, second = (dict(list(micro[micro["method"] == each].groupby("edges"))) for each in methods[:2])
         fewest, most = min(options.edges), max(options.edges)
-        trails, behind = difference(first[fewest], second[fewest])
-        leads, ahead = difference(second[most], first[most])
+        trails, behind = difference(first[fewest], second[fewest], "value")
+        leads, ahead = difference(second[most], first[most], "value")
         evidence = (
             f"Micro-F1 with {fewest:.0%} of the edges, {methods[0]} minus {methods[1]}: {behind}. "
             f"With {most:.0%}, {methods[1]} minus {methods[0]}: {ahead}."

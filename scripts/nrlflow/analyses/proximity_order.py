@@ -49,9 +49,9 @@ def measure(inputs: Inputs, embeddings: Mapping[str, Embedding], options: Option
     rows: list[dict[str, Any]] = []
 
     def record(embedding: Embedding, **about: Any) -> None:
-        for score in classification.score(inputs.data, embedding, options.protocol, inputs.seed):
+        for score in classification.score_vectors(inputs.data, embedding, options.protocol, inputs.seed):
             if score.metric == "micro_f1":
-                rows.append({**about, "split": score.split, "micro_f1": score.value})
+                rows.append({**about, "split": score.split, "micro_f1": score.value, "blocks": score.blocks})
 
     def exact(order: int) -> tuple[Embedding, float]:
         started = time.process_time()
@@ -88,11 +88,11 @@ def draw(figure: "Figure", table: "pd.DataFrame", options: Options) -> None:
 def judge(table: "pd.DataFrame", options: Options) -> dict[str, Finding]:
     order = table["order"].max()
     first, exact, enhanced = (
-        table[(table["method"] == method) & (table["order"] == at)].set_index("split")
+        table[(table["method"] == method) & (table["order"] == at)]
         for method, at in [(EXACT, 1), (EXACT, order), (NEU, order)]
     )
-    helps, gain = difference(exact["micro_f1"], first["micro_f1"])
-    behind, lead = difference(exact["micro_f1"], enhanced["micro_f1"])
+    helps, gain = difference(exact, first, "micro_f1")
+    behind, lead = difference(exact, enhanced, "micro_f1")
     growth = exact["entries"].mean() / first["entries"].mean()
     slow, quick = exact["cpu_seconds"].mean(), enhanced["cpu_seconds"].mean()
     cost = (

@@ -83,7 +83,9 @@ def judge(table: "pd.DataFrame", options: Options) -> dict[str, Finding]:
         ("roles", "communities", "degree_explained", "The share of log degree's variance explained"),
     ):
         values = table.pivot_table(index="seed", columns="aim", values=merit)
-        ahead, gap = difference(values[aim], values[other])
+        ahead, gap = difference(
+            *(table[table["aim"] == each].assign(split=0) for each in (aim, other)), merit
+        )
         evidence = (
             f"{name} is {values[aim].mean():.3f} with the settings for {aim} and {values[other].mean():.3f} "
             f"with the others: {gap} over {options.seeds} seeds."

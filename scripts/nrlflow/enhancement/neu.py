@@ -101,7 +101,8 @@ def after(base: Method) -> Method:
         uses=tuple(dict.fromkeys(uses)),
         requires=base.requires,
         sized=base.sized,
-        chooses=base.chooses and base.chooses._replace(candidates=after(base.chooses.candidates)),
+        reads_labels=base.reads_labels,
+        name=f"{base.name}+neu",
         citation=f"{base.citation}; Yang, Sun, Liu and Tu, Fast network embedding enhancement via high order "
         "proximity approximation, IJCAI 2017",
     )

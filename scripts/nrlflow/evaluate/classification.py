@@ -1,209 +1,179 @@
 """Node classification, by the papers' rules or the fair ones."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from typing import Annotated, Literal, NamedTuple
+from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
-from pydantic import Field, PositiveFloat, PositiveInt
-from scipy.special import expit
 
+from nrlflow import metrics
 from nrlflow.embedding import Embedding
-from nrlflow.errors import InputError, TooLargeError
-from nrlflow.evaluate import learners
-from nrlflow.evaluate.chooser import Chooser
-from nrlflow.evaluate.control_vectors import degree_vectors, random_vectors
-from nrlflow.evaluate.learners import Learner, Scaling
-from nrlflow.evaluate.linear import Loss
-from nrlflow.evaluate.score import Score
+from nrlflow.errors import InputError
+from nrlflow.evaluate.label_splits import NodeSplits, all_labels, scored_splits, validation_splits
+from nrlflow.evaluate.score import BLOCKS, Score, block_of, jackknife, ranking_jackknife
+from nrlflow.evaluate.tasks import without_labels
 from nrlflow.graph.dataset import Dataset, Labels
+from nrlflow.models import decisions
+from nrlflow.models.learners import Classifier, Fitted, Learner
+from nrlflow.models.model import Model
+from nrlflow.models.registry import model_of
 from nrlflow.progress import Progress
-from nrlflow.settings import Settings
-from nrlflow.split.nodes import folds, reserved_nodes, split_nodes
+from nrlflow.split.nodes import Known, NodeSplit
 from nrlflow.threads import parallel_map
 
-VALIDATION_FOLDS = 10
-MOST_SCORES = 300_000_000
+Rule = Literal["fair", "top_k"]
+F1 = ("micro_f1", "macro_f1")
+DOMINANT = (
+    0.8  # if one class has this share of the nodes, always guessing it is nearly as accurate as any method
+)
+MAX_RANKED_CLASSES = 20
 
 
-class Protocol(Settings):
+class Protocol(NodeSplits, Classifier):
     """The defaults are the fair protocol. `top_k` tells the classifier how many labels a node has.
 
-    With `also_top_k`, each fitted classifier is scored by that rule too.
+    With `also_top_k`, each fitted classifier is scored by that rule too. `rank_by` names the metric that
+    ranks the methods: by default Micro-F1, and the AUC if all classes but one are rare.
     """
 
-    train_ratios: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field(default=(0.1, 0.5), min_length=1)
-    repeats: PositiveInt = 10
-    classifier: Loss = "logistic"
-    C: PositiveFloat | Literal["auto"] = "auto"
-    bias: bool = True
-    scaling: Scaling = "direction_and_length"
-    rule: Literal["fair", "top_k"] = "fair"
+    rule: Rule = "fair"
     also_top_k: bool = False
-    reserve: float = Field(default=0.1, ge=0, lt=1)
+    rank_by: Literal["micro_f1", "macro_f1", "accuracy", "auc", "average_precision"] | None = None
 
 
-class Prediction(NamedTuple):
-    """Both are nodes × labels: the labels given, and the classifier's probability of each label."""
+def score(model: Model, data: Dataset, protocol: Protocol, seed: int) -> list[Score]:
+    """The scores on each split. The metric that ranks the methods comes first."""
+    labels, learner, splits = _classes(data), model.learner(protocol), scored_splits(data, protocol, seed)
+    progress = Progress("classification", sum(split.ratio for split in splits))
+    first = protocol.rank_by or ("auc" if _has_rare_classes(data) else "micro_f1")
+    ranks = decisions.is_single_label(labels) and (
+        len(labels.names) == 2 or first in ("auc", "average_precision")
+    )
 
-    chosen: np.ndarray
-    confidence: np.ndarray
-
-
-def _learner(vectors: np.ndarray, protocol: Protocol) -> Learner:
-    cost = None if protocol.C == "auto" else protocol.C
-    scaled = learners.scale(vectors, protocol.scaling)
-    return learners.linear(scaled, protocol.classifier, cost, protocol.bias)
-
-
-CONTROLS: dict[str, Callable[[Dataset, Protocol, int], Learner]] = {
-    "majority": lambda data, protocol, seed: learners.majority(),
-    "wvrn": lambda data, protocol, seed: learners.neighbour_vote(data.graph),
-    # A paper's scaling and C were meant for its vectors, and would cripple this control.
-    "degree": lambda data, protocol, seed: _learner(
-        degree_vectors(data.graph), Protocol(scaling="standardised")
-    ),
-    "random": lambda data, protocol, seed: _learner(random_vectors(data.graph, seed), protocol),
-}
-
-
-def score(data: Dataset, subject: Embedding | Chooser | str, protocol: Protocol, seed: int) -> list[Score]:
-    """Score an embedding, or the control of that name, on each split at each ratio."""
-    labels, learner = labels_of(data), learner_for(data, subject, protocol, seed)
-    jobs = [(ratio, split) for ratio in protocol.train_ratios for split in range(protocol.repeats)]
-    progress = Progress("classification", sum(ratio for ratio, _ in jobs))
-
-    def run(job: tuple[float, int]) -> list[Score]:
-        ratio, split = job
-        train, test = _split(labels, protocol, ratio, split, seed)
-        chosen, scores = _predict(labels, learner, protocol.rule, train, test)
-        truth, rows = labels.members[test].toarray(), []
-        measured = {"": metrics(truth, chosen, protocol)}
-        if protocol.also_top_k:
-            measured["top_k"] = metrics(truth, _top(scores, truth.sum(axis=1)), Protocol(rule="top_k"))
-        for rule, values in measured.items():
-            values |= {"accuracy": values["micro_f1"]} if _single_label(labels) else {}
-            rows += [Score(metric, ratio, split, value, rule) for metric, value in values.items()]
-        progress.advance(ratio)
+    def run(split: NodeSplit) -> list[Score]:
+        fitted, scores, chosen = predict(labels, learner, protocol.rule, split)
+        rows = list(f1_scores(labels, split, chosen, protocol.rule))
+        if ranks:
+            rows += _ranking_scores(labels, split, decisions.probabilities(fitted, split.test, scores, True))
+        rows.sort(key=lambda row: row.metric != first)
+        if protocol.also_top_k and split.protocol != "cross_validation":
+            chosen = decisions.top(scores, np.diff(labels.members.indptr)[split.test])
+            rows += f1_scores(labels, split._replace(protocol="top_k"), chosen, "top_k")
+        progress.advance(split.ratio)
         return rows
 
-    return [row for rows in parallel_map(run, jobs) for row in rows]
+    rows = [row for rows in parallel_map(run, splits) for row in rows]
+    leading = next((row for row in rows if row.metric == first), None)
+    if leading is None and protocol.rank_by:
+        raise InputError(f"rank_by: {first} needs one label a node, and two classes among the test nodes.")
+    return sorted(rows, key=lambda row: row is not leading)
 
 
-def validate(data: Dataset, embedding: Embedding | Chooser, protocol: Protocol, seed: int) -> float:
-    """The mean of Micro- and Macro-F1 by cross-validation within the reserved, never tested, nodes."""
-    labels = labels_of(data)
-    reserved = reserved_nodes(labels.labelled(), protocol.reserve, seed)
-    if len(reserved) < 2:
-        raise InputError(
-            f"Choosing parameters needs labelled nodes that are never tested, and reserve={protocol.reserve} "
-            f"sets aside {len(reserved)}. Raise reserve, or give each parameter one value."
-        )
-    learner = learner_for(data, embedding, protocol, seed)
-    parts = list(folds(len(reserved), VALIDATION_FOLDS))
-    chosen = parallel_map(
-        lambda part: _predict(labels, learner, protocol.rule, reserved[part[0]], reserved[part[1]])[0], parts
+def score_vectors(data: Dataset, embedding: Embedding, protocol: Protocol, seed: int) -> list[Score]:
+    return score(model_of(without_labels(data), embedding, seed), data, protocol, seed)
+
+
+def validate(model: Model, data: Dataset, protocol: Protocol, seed: int) -> float:
+    """The mean of Micro- and Macro-F1, or the AUC if that ranks the methods, on untested nodes."""
+    labels, learner, splits = _classes(data), model.learner(protocol), validation_splits(data, protocol, seed)
+    results = parallel_map(lambda split: predict(labels, learner, protocol.rule, split), splits)
+    pooled = NodeSplit(splits[0].train, np.concatenate([split.test for split in splits]), 0, 0)
+    if protocol.rank_by == "auc" or _has_rare_classes(data):
+        chances = [
+            decisions.probabilities(fitted, split.test, scores, True)
+            for split, (fitted, scores, _) in zip(splits, results, strict=True)
+        ]
+        for row in _ranking_scores(labels, pooled, np.vstack(chances)):
+            return row.value
+    rows = f1_scores(labels, pooled, np.vstack([chosen for _, _, chosen in results]), protocol.rule)
+    return float(np.mean([row.value for row in rows if row.metric in F1]))
+
+
+def predict(
+    labels: Labels, learner: Learner, rule: Rule, split: NodeSplit
+) -> tuple[Fitted, np.ndarray, np.ndarray]:
+    """The fitted classifier, its scores for the test nodes, and the labels given to them as booleans."""
+    members, nodes = labels.members[split.train].toarray(), split.validation
+    fitted = learner(
+        split.train, members, None if nodes is None else Known(nodes, labels.members[nodes].toarray())
     )
-    truth = labels.members[reserved[np.concatenate([held for _, held in parts])]].toarray()
-    return float(np.mean(list(metrics(truth, np.vstack(chosen), protocol).values())))
-
-
-def predict_labels(
-    data: Dataset, subject: Embedding | Chooser | str, nodes: np.ndarray, seed: int
-) -> Prediction:
-    """Label the rows `nodes` by the fair protocol, from all labelled nodes."""
-    labels = labels_of(data)
-    train = np.random.default_rng(seed).permutation(labels.labelled())
-    chosen, scores = _predict(labels, learner_for(data, subject, Protocol(), seed), "fair", train, nodes)
-    are_shares = subject in ("majority", "wvrn")
-    confidence = np.clip(scores.astype(float), 0, 1) if are_shares else expit(scores.astype(float))
-    if _single_label(labels):
-        confidence /= confidence.sum(axis=1, keepdims=True)
-    return Prediction(chosen, confidence)
-
-
-def learner_for(data: Dataset, subject: Embedding | Chooser | str, protocol: Protocol, seed: int) -> Learner:
-    if isinstance(subject, str):
-        return CONTROLS[subject](data, protocol, seed)
-    if isinstance(subject, Chooser):
-        return subject.learner(replace(data, labels=None))
-    return _learner(subject.vectors, protocol)
-
-
-def predict_split(
-    labels: Labels, learner: Learner, protocol: Protocol, train_ratio: float, split: int, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The test nodes of one split, and the labels given to them as a boolean matrix."""
-    train, test = _split(labels, protocol, train_ratio, split, seed)
-    return test, _predict(labels, learner, protocol.rule, train, test)[0]
-
-
-def _split(
-    labels: Labels, protocol: Protocol, ratio: float, split: int, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    labelled = labels.labelled()
-    return split_nodes(labelled, reserved_nodes(labelled, protocol.reserve, seed), ratio, split, seed)
-
-
-def metrics(truth: np.ndarray, chosen: np.ndarray, protocol: Protocol) -> dict[str, float]:
-    """The papers count a label that is neither present nor predicted as F1 = 0; the fair rule skips it."""
-    hits, sizes = 2 * (truth & chosen).sum(axis=0), truth.sum(axis=0) + chosen.sum(axis=0)
-    counted = len(sizes) if protocol.rule == "top_k" else np.count_nonzero(sizes)
-    return {
-        "micro_f1": float(hits.sum() / sizes.sum()),
-        "macro_f1": float((hits / np.maximum(sizes, 1)).sum() / counted),
-    }
-
-
-def labels_of(data: Dataset) -> Labels:
-    if data.labels is None or not data.labels.members.nnz:
-        raise InputError("Classification needs node labels: give labels=FILE.")
-    nodes, labels = len(data.labels.labelled()), len(data.labels.names)
-    if nodes * labels > MOST_SCORES:
-        raise TooLargeError(
-            f"Classification scores each of {labels:,} labels for each of {nodes:,} nodes, and its limit is "
-            f"{MOST_SCORES:,} scores. Merge or drop rare labels, or label fewer nodes."
-        )
-    return data.labels
-
-
-def _single_label(labels: Labels) -> bool:
-    return bool(np.diff(labels.members.indptr).max() == 1)
-
-
-def _predict(
-    labels: Labels, learner: Learner, rule: str, train: np.ndarray, asked: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    members = labels.members[train].toarray()
-    fitted = learner(train, members)
-    scores = fitted.scores(asked)
+    scores = fitted.scores(split.test)
     if rule == "top_k":
-        return _top(scores, np.diff(labels.members.indptr)[asked]), scores
-    chosen = _top(scores, np.ones(len(asked), int))
-    if members.sum(axis=1).max() > 1:
-        held_out = fitted.held_out()
-        chosen |= scores > _threshold(held_out, members[: len(held_out)])
-    return chosen, scores
+        return fitted, scores, decisions.top(scores, np.diff(labels.members.indptr)[split.test])
+    return fitted, scores, decisions.choose(fitted, scores, members)
 
 
-def _top(scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Mark the `counts[i]` best finite scores of each row."""
-    chosen = np.zeros(scores.shape, bool)
-    for rank in range(counts.max(initial=0)):
-        rows = np.flatnonzero(counts > rank)
-        chosen[rows, np.where(chosen[rows], -np.inf, scores[rows]).argmax(axis=1)] = True
-    return chosen & (scores > -np.inf)
+def f1(hits: np.ndarray, sizes: np.ndarray, metric: str, rule: Rule) -> float:
+    """From each label's true positives, and the sum of its true and its predicted members.
+
+    The papers count a label that is neither present nor predicted as F1 = 0; the fair rule skips it.
+    """
+    if not sizes.any():
+        return np.nan
+    if metric != "macro_f1":
+        return float(2 * hits.sum() / sizes.sum())
+    counted = len(sizes) if rule == "top_k" else np.count_nonzero(sizes)
+    return float((2 * hits / np.maximum(sizes, 1)).sum() / counted)
 
 
-def _threshold(scores: np.ndarray, members: np.ndarray) -> float:
-    """The score above which labels beyond a node's best one are given, set for the best Micro-F1."""
-    best = _top(scores, np.ones(len(scores), int))
-    others, true_others = np.sort(scores[~best]), np.sort(scores[~best & members])
-    # Only a cut just under a true label's score can be best. Above all of them, nothing is added.
-    cuts = np.append(true_others[true_others > -np.inf], np.inf)
-    hits = (best & members).sum() + len(true_others) - np.searchsorted(true_others, cuts)
-    passed_over = np.searchsorted(others, cuts)
-    pick = np.argmax(hits / (members.sum() + best.sum() + len(others) - passed_over))
-    if cuts[pick] == np.inf or not passed_over[pick]:
-        return float(cuts[pick])
-    return (float(cuts[pick]) + float(others[passed_over[pick] - 1])) / 2
+def f1_scores(labels: Labels, split: NodeSplit, chosen: np.ndarray, rule: Rule) -> Iterator[Score]:
+    truth, blocks = labels.members[split.test].toarray(), block_of(split.test)
+
+    def by_block(marks: np.ndarray) -> np.ndarray:
+        """The sums of the columns within each block, and a last row of zeros that stands for none."""
+        rows, columns = np.nonzero(marks)
+        counts = np.bincount(
+            blocks[rows].astype(int) * marks.shape[1] + columns, minlength=(BLOCKS + 1) * marks.shape[1]
+        )
+        return counts.reshape(BLOCKS + 1, -1)
+
+    hits, given = by_block(truth & chosen), by_block(chosen)
+    sizes = by_block(truth) + given
+    # Chance is what the same labels would score if they were dealt to random labelled nodes.
+    frequencies, dealt = labels.members.sum(axis=0) / len(labels.labelled()), given.sum(axis=0)
+    for metric in (*F1, *["accuracy"] * decisions.is_single_label(labels)):
+        value, spread = jackknife(
+            lambda block, metric=metric: f1(
+                hits.sum(0) - hits[block], sizes.sum(0) - sizes[block], metric, rule
+            )  # type: ignore[misc]
+        )
+        chance = f1(frequencies * dealt, frequencies * len(split.test) + dealt, metric, rule)
+        yield Score(metric, split.ratio, split.number, value, split.protocol, "", chance, spread)
+
+
+def _ranking_scores(labels: Labels, split: NodeSplit, chances: np.ndarray) -> Iterator[Score]:
+    """How well each class is told from the rest, averaged; of two classes, the rarer."""
+    truth, sizes = labels.members[split.test].toarray(), labels.members.sum(axis=0)
+    classes = (
+        np.argsort(sizes, kind="stable")[:1] if len(sizes) == 2 else np.argsort(-sizes)[:MAX_RANKED_CLASSES]
+    )
+    present = [column for column in classes if 0 < truth[:, column].sum() < len(truth)]
+    for metric in ("auc", "average_precision") if present else ():
+        values, spreads, chance = [], [], []
+        for column in present:
+            own, other = truth[:, column], ~truth[:, column]
+            sides = chances[own, column], chances[other, column], split.test[own], split.test[other]
+            value, spread = ranking_jackknife(metrics.by_name(metric), *sides)
+            values.append(value)
+            spreads.append(np.array(spread.split(), float))
+            chance.append(metrics.chance(metric, own.sum(), other.sum()))
+        blocks = " ".join(f"{each:.5g}" for each in np.mean(spreads, axis=0))
+        means = float(np.mean(values)), float(np.mean(chance))
+        yield Score(metric, split.ratio, split.number, means[0], split.protocol, "", means[1], blocks)
+
+
+def _classes(data: Dataset) -> Labels:
+    labels = all_labels(data)
+    if labels.kind != "classes":
+        task = "regression" if labels.kind == "numbers" else "prioritisation"
+        raise InputError(
+            f"The labels were read as {labels.kind}. Use the task {task}, or label_kind=classes."
+        )
+    return labels
+
+
+def _has_rare_classes(data: Dataset) -> bool:
+    labels = decisions.checked(data.labels)
+    sizes = labels.members.sum(axis=0)
+    return (
+        decisions.is_single_label(labels) and len(sizes) > 1 and bool(sizes.max() >= DOMINANT * sizes.sum())
+    )

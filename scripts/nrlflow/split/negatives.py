@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from nrlflow.graph.graph import Graph
+from nrlflow.split.types import PairTypes
 
 Negatives = Literal["uniform", "degree_matched"]
 
@@ -26,7 +27,12 @@ def oriented(pairs: np.ndarray, graph: Graph) -> np.ndarray:
 
 
 def draw_negatives(
-    graph: Graph, edges: np.ndarray, kind: Negatives, barred: np.ndarray, rng: np.random.Generator
+    graph: Graph,
+    edges: np.ndarray,
+    kind: Negatives,
+    barred: np.ndarray,
+    rng: np.random.Generator,
+    types: PairTypes | None = None,
 ) -> np.ndarray:
     """As many pairs as `edges`, drawn with replacement from those whose keys are not in the sorted `barred`.
 
@@ -36,7 +42,12 @@ def draw_negatives(
     for _ in range(ROUNDS):
         if len(found) >= len(edges):
             break
-        pairs = _propose(graph, edges, kind, len(edges) + 100, rng)
+        count = len(edges) + 100
+        pairs = (
+            _propose_typed(types, edges, kind, count, rng)
+            if types
+            else _propose(graph, edges, kind, count, rng)
+        )
         keys = pair_keys(pairs, graph.n_nodes)
         free = barred[np.searchsorted(barred, keys) % len(barred)] != keys
         ends = pairs if graph.sides is None else graph.sides[pairs]
@@ -56,6 +67,23 @@ def _propose(
     first, second = (rng.choice(np.flatnonzero(graph.sides == side), (count, 2)) for side in (False, True))
     # Each end is on the side of a real edge's, so a directed graph keeps its share of each direction.
     return np.where(graph.sides[rng.choice(edges, count)], second, first)
+
+
+def _propose_typed(
+    types: PairTypes, edges: np.ndarray, kind: Negatives, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Pairs of the same relations as the edges, in the same shares."""
+    relations = types.relations(edges)
+    drawn, pairs = rng.choice(relations, count), np.zeros((count, 2), np.int64)
+    for relation in np.unique(drawn[drawn >= 0]):
+        for end, able in enumerate((types.starts, types.ends)):
+            pool = (
+                edges[relations == relation, end]
+                if kind == "degree_matched"
+                else np.flatnonzero(able[:, relation])
+            )
+            pairs[drawn == relation, end] = rng.choice(pool, np.count_nonzero(drawn == relation))
+    return pairs[drawn >= 0]
 
 
 def shared_source_negatives(

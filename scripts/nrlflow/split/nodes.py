@@ -1,12 +1,74 @@
 """Splits of the labelled nodes. They depend on the seed alone, so all methods get the same ones."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from nrlflow.errors import InputError
+from nrlflow.graph.dataset import VALIDATION, Dataset
 
-_RESERVE, _SPLIT = range(2)
+_RESERVE, _SPLIT, _FOLDS = range(3)
+MIN_FOLDS, ENOUGH_TEST_NODES = 3, 2500
+
+
+class Known(NamedTuple):
+    """Labelled nodes: their rows, and their labels as a boolean matrix."""
+
+    nodes: np.ndarray
+    members: np.ndarray
+
+
+class NodeSplit(NamedTuple):
+    """`train` is in random order. `ratio`, `number` and `protocol` say which split this is."""
+
+    train: np.ndarray
+    test: np.ndarray
+    ratio: float
+    number: int
+    protocol: str = ""
+    validation: np.ndarray | None = None
+
+
+def askable(data: Dataset, labelled: np.ndarray) -> np.ndarray:
+    """The rows on the sides, and of the types, that have labels: users have no genre."""
+    fits = np.ones(data.graph.n_nodes, bool)
+    for kinds in (data.graph.sides, data.node_types):
+        if kinds is not None:
+            fits &= np.isin(kinds, np.unique(np.asarray(kinds)[labelled]))
+    return np.flatnonzero(fits)
+
+
+def validation_labels(data: Dataset) -> Known | None:
+    """Those of the data's first split, in the columns of its training labels."""
+    if data.label_splits is None or data.labels is None:
+        return None
+    everything, nodes = data.label_splits.labels, np.flatnonzero(data.label_splits.roles[0] == VALIDATION)
+    column_of = {name: column for column, name in enumerate(everything.names.tolist())}
+    columns = [column_of[name] for name in data.labels.names.tolist()]
+    return Known(nodes, everything.members[nodes][:, columns].toarray()) if len(nodes) else None
+
+
+def cross_validation(
+    labelled: np.ndarray, strata: np.ndarray, reserved: np.ndarray, count: int, seed: int
+) -> list[NodeSplit]:
+    """Folds with like shares of each stratum. Of many nodes only so many folds are tested as are needed."""
+    rng = np.random.default_rng([seed, _FOLDS])
+    order = rng.permutation(len(labelled))
+    testable = order[~np.isin(labelled[order], reserved)]
+    testable = labelled[testable[np.argsort(strata[testable], kind="stable")]]
+    tests = [np.sort(testable[held]) for _, held in folds(len(testable), count)]
+    needed = max(MIN_FOLDS, -(-ENOUGH_TEST_NODES * count // max(len(testable), 1)))
+    return [
+        NodeSplit(
+            rng.permutation(np.setdiff1d(labelled, test)),
+            test,
+            round(1 - 1 / count, 4),
+            number,
+            "cross_validation",
+        )
+        for number, test in enumerate(tests[:needed])
+    ]
 
 
 def reserved_nodes(labelled: np.ndarray, share: float, seed: int) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Running a method or stage, with the checks that all of them share."""
 
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +17,15 @@ from nrlflow.settings import Settings
 LEAN_METHODS = "The memory of prone, line and node2vec grows only with the edges."
 
 
+def require_inputs(name: str, required: Sequence[str], data: Dataset) -> None:
+    if required and all(getattr(data, kind) is None for kind in required):
+        raise InputError(f"{name} needs node {' or '.join(required)}: give {required[0]}=FILE.")
+
+
 def check(name: str, need: Need, data: Dataset) -> None:
     """Refuse what cannot work, before any of it starts."""
     recipe, params = need
-    required = recipe.requires if isinstance(recipe, Method) else ()
-    if required and all(getattr(data, kind) is None for kind in required):
-        raise InputError(f"{name} needs node {' or '.join(required)}: give {required[0]}=FILE.")
+    require_inputs(name, recipe.requires if isinstance(recipe, Method) else (), data)
     wanted, present = recipe.memory(data.size, params), psutil.virtual_memory().total
     if wanted > present:
         raise TooLargeError(

@@ -1,12 +1,9 @@
 """The user's own method: a command, a Python function, or vectors made elsewhere."""
 
-import inspect
 import os
 import re
-import runpy
 import shlex
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any, Self
@@ -16,12 +13,12 @@ from pydantic import Field, PositiveInt, model_validator
 
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError
-from nrlflow.files import checksum_of
 from nrlflow.graph.graph import Graph
 from nrlflow.graph.vectors import read_vectors
 from nrlflow.recipe import Inputs, Method
 from nrlflow.settings import Settings
 from nrlflow.threads import thread_count
+from nrlflow.train.plugins import call_with, checksums_of, load_object
 
 
 class Params(Settings):
@@ -44,10 +41,7 @@ class Params(Settings):
             raise ValueError("give one of command, function and vectors")
         scripts = filter(os.path.isfile, shlex.split(self.command or ""))
         named = filter(None, [self.vectors, (self.function or "").rpartition(":")[0]])
-        for name in [*self.files, *scripts, *named]:
-            if not os.path.isfile(name):
-                raise ValueError(f"there is no file {name}")
-            self.checksums[name] = checksum_of(Path(name))
+        self.checksums.update(checksums_of([*self.files, *scripts, *named]))
         return self
 
 
@@ -62,15 +56,9 @@ def fit(inputs: Inputs, params: Params) -> Embedding:
 
 def _call(reference: str, inputs: Inputs, params: Params) -> Embedding:
     """The function gets the graph and what else it has parameters for; never the labels."""
-    file, _, name = reference.rpartition(":")
-    sys.path.insert(0, str(Path(file).resolve().parent))
-    function = runpy.run_path(file).get(name)
-    if not callable(function):
-        raise InputError(f"{file} defines no function {name}.")
     data = inputs.data
     offered = {"seed": inputs.seed, "dim": params.dim, "features": data.features, "text": data.text}
-    wanted = {key: value for key, value in offered.items() if key in inspect.signature(function).parameters}
-    result = function(data.graph, **(wanted | params.options))
+    result = call_with(load_object(reference), data.graph, offered, **params.options)
     embedding = result if isinstance(result, Embedding) else Embedding(data.graph.ids, result)
     if not np.array_equal(embedding.ids, data.graph.ids) or not np.isfinite(embedding.vectors).all():
         raise InputError(f"{reference} must return one finite vector for each of graph.ids, in that order.")

@@ -1,53 +1,28 @@
-"""auto: the mixture of embeddings, NEU rounds, graphlets and text that does best on the training data."""
+"""The vectors that `auto` exports: its best candidates, weighed with all labels. They are never scored."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from nrlflow.choice import labels, links
-from nrlflow.choice.parts import Parts
 from nrlflow.embedding import PARTS, Embedding
 from nrlflow.errors import InputError
-from nrlflow.evaluate.chooser import Chooser
-from nrlflow.evaluate.learners import Learner
-from nrlflow.evaluate.pair_scorers import Scorer
-from nrlflow.evaluate.ranking import Ranker
-from nrlflow.graph.dataset import Dataset, Size
+from nrlflow.graph.dataset import Size
+from nrlflow.models.auto import candidates, labels, links
+from nrlflow.models.auto.candidates import Params
+from nrlflow.models.auto.parts import Parts
 from nrlflow.progress import log
-from nrlflow.recipe import Choosing, Inputs, Method, Need
-from nrlflow.split.edges import Pairs, SplitParams, split_edges
+from nrlflow.recipe import Inputs, Method, Need
+from nrlflow.split.edge_split import SplitParams
+from nrlflow.split.edges import split_edges
 from nrlflow.train import run
-from nrlflow.train.methods import candidates
-from nrlflow.train.methods.candidates import Params
 
-FEWEST_LABELLED = 10
+MIN_LABELLED = 10
 VALIDATION = SplitParams(train_ratio=0.8)
-
-
-class Auto(Chooser):
-    def __init__(self, embedding: Embedding) -> None:
-        self.parts = Parts(embedding)
-
-    def learner(self, data: Dataset) -> Learner:
-        return labels.learner(self.parts, data.graph)
-
-    def pair_scorer(self, data: Dataset, tuning: Pairs, negatives: str) -> Scorer:
-        return links.pair_scorer(self.parts, data, tuning.edges, tuning.negatives[negatives])
-
-    def ranking_weights(self, data: Dataset, tuning: Pairs, seed: int) -> np.ndarray:
-        return links.ranking_weights(self.parts, data, tuning.edges, seed)
-
-    def ranker(self, data: Dataset, weights: np.ndarray) -> Ranker:
-        return links.ranker(self.parts, data, weights)
 
 
 def _shares(parts: Parts, inputs: Inputs, params: Params) -> tuple[np.ndarray, str]:
     data = inputs.data
-    if (
-        data.labels is not None
-        and len(data.labels.names) > 1
-        and len(data.labels.labelled()) >= FEWEST_LABELLED
-    ):
+    if data.labels is not None and len(data.labels.names) > 1 and len(data.labels.labelled()) >= MIN_LABELLED:
         train = np.random.default_rng(inputs.seed).permutation(data.labels.labelled())
         return labels.shares(parts, train, data.labels.members[train].toarray()), "the labels"
     try:
@@ -80,7 +55,8 @@ METHOD = Method(
     fit=fit,
     needs=lambda params: {"candidates": Need(candidates.METHOD, params)},
     sized=candidates.sized,
-    chooses=Choosing(candidates.METHOD, Auto),
+    name="auto",
+    reads_labels=True,
     memory=lambda size, params: (
         candidates.memory(size, params)
         + max(

@@ -5,14 +5,15 @@ from collections.abc import Callable
 import numpy as np
 from scipy.optimize import nnls
 
-from nrlflow.choice.parts import Parts
 from nrlflow.embedding import unit_rows
-from nrlflow.evaluate import heuristics, ranking
-from nrlflow.evaluate.learners import separating_direction
-from nrlflow.evaluate.pair_scorers import Scorer, in_blocks
-from nrlflow.evaluate.ranking import Ranker
 from nrlflow.graph.dataset import Dataset
 from nrlflow.jit import kernel
+from nrlflow.models import heuristics, ranking
+from nrlflow.models import links as link_scorers
+from nrlflow.models.auto.parts import Parts
+from nrlflow.models.learners import separating_direction
+from nrlflow.models.links import Scorer, in_blocks
+from nrlflow.models.ranking import Ranker
 from nrlflow.text.tfidf import tfidf
 
 FEWEST_EXAMPLES = 5
@@ -81,28 +82,31 @@ def _weights(described: np.ndarray, is_edge: np.ndarray) -> np.ndarray:
     return weights
 
 
-def pair_scorer(parts: Parts, data: Dataset, edges: np.ndarray, others: np.ndarray) -> Scorer:
-    describe = _describer(parts, data)
+def pair_weights(parts: Parts, data: Dataset, edges: np.ndarray, others: np.ndarray) -> np.ndarray:
     is_edge = np.arange(len(edges) + len(others)) < len(edges)
-    weights = _weights(describe(np.vstack([edges, others])), is_edge)
+    return _weights(_describer(parts, data)(np.vstack([edges, others])), is_edge)
+
+
+def pair_scorer(parts: Parts, data: Dataset, weights: np.ndarray) -> Scorer:
+    describe = _describer(parts, data)
     return lambda pairs: np.einsum("ij,j->i", describe(pairs), weights)
 
 
 def _shortlister(parts: Parts, data: Dataset) -> Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]:
     """For some nodes, the rows and target columns of the few links that are worth describing."""
-    targets, barred = ranking.link_targets(data.graph), ranking.known_links(data.graph)
+    targets, barred = ranking.link_targets(data.graph), ranking.Barred.of(data)
     near = [name.startswith(("prone", "node2vec+neu", "text")) for name in parts.names]
     joined = unit_rows(parts.mixed(parts.best(np.array(near, dtype=float))))
     rankers = [
-        ranking.CONTROLS["adamic_adar"](data, 0),
-        ranking.by_similarity(joined, targets, "dot"),
-        ranking.CONTROLS["degree"](data, 0),
+        link_scorers.overlap(data.graph, "adamic_adar").rows,
+        link_scorers.similarity(joined, targets, "dot").rows,
+        link_scorers.popularity(data.graph).rows,
     ]
 
     def shortlist(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         places = []
         for ranker, count in zip(rankers, SHORTLISTS, strict=True):
-            best = ranking.best_of(ranker(nodes), barred[nodes], count)
+            best = ranking.best_of(barred.strike(nodes, ranker(nodes)), count)
             rows, ranks = np.nonzero(np.isfinite(best.scores) & (best.scores != 0))
             places.append(rows * len(targets) + best.columns[rows, ranks])
         return np.divmod(np.unique(np.concatenate(places)), len(targets))

@@ -4,11 +4,11 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.special import expit, logit
 
-from nrlflow.choice.parts import Parts
-from nrlflow.evaluate import learners
-from nrlflow.evaluate.learners import FOLDS, MOST_TUNING_NODES, Fitted, Learner
-from nrlflow.evaluate.linear import principal_axes, solve
-from nrlflow.graph.graph import Graph
+from nrlflow.graph.dataset import Dataset
+from nrlflow.models import learners, propagation
+from nrlflow.models.auto.parts import Parts
+from nrlflow.models.learners import FOLDS, MAX_TUNING_NODES, Fitted, Known, Learner
+from nrlflow.models.linear import principal_axes, solve
 from nrlflow.proximity.matrices import transition
 from nrlflow.split.nodes import folds
 
@@ -25,8 +25,8 @@ def shares(parts: Parts, train: np.ndarray, members: np.ndarray) -> np.ndarray:
     They raise the evidence: how well each training node is predicted from those before it.
     """
     features, targets = (
-        parts.vectors[train[:MOST_TUNING_NODES]],
-        members[:MOST_TUNING_NODES].astype(np.float32),
+        parts.vectors[train[:MAX_TUNING_NODES]],
+        members[:MAX_TUNING_NODES].astype(np.float32),
     )
     features, targets = features - features.mean(axis=0), targets - targets.mean(axis=0)
     gram, moments, total = features.T @ features, features.T @ targets, np.square(targets).sum(dtype=float)
@@ -52,13 +52,14 @@ def shares(parts: Parts, train: np.ndarray, members: np.ndarray) -> np.ndarray:
     return parts.best(variances)
 
 
-def learner(parts: Parts, graph: Graph) -> Learner:
+def learner(parts: Parts, data: Dataset) -> Learner:
+    graph = data.graph
     steps = transition(graph.undirected().without_loops().adjacency)
-    vote = learners.neighbour_vote(graph)
+    vote = propagation.neighbour_vote(graph)
 
-    def learn(train: np.ndarray, members: np.ndarray) -> Fitted:
+    def learn(train: np.ndarray, members: np.ndarray, validation: Known | None = None) -> Fitted:
         seen = members.sum(axis=0) > 0
-        members, tuned = members[:, seen], min(len(train), MOST_TUNING_NODES)
+        members, tuned = members[:, seen], min(len(train), MAX_TUNING_NODES)
         mixed = parts.mixed(shares(parts, train, members))
         features = np.hstack([mixed[train], np.full((len(train), 1), BIAS, np.float32)])
         axes = principal_axes(features[:tuned])

@@ -16,11 +16,11 @@ Overlap = Literal["common_neighbours", "jaccard", "adamic_adar", "salton"]
 def overlap(graph: Graph, pairs: np.ndarray, measure: Overlap) -> np.ndarray:
     graph = graph.simple()
     degrees = graph.degrees().astype(float)
-    paths = _paths(graph, pairs, worth(degrees, measure))
+    paths = _paths(graph, pairs, path_weights(degrees, measure))
     return normalised(paths, degrees[pairs[:, 0]], degrees[pairs[:, 1]], measure, graph.sides is not None)
 
 
-def worth(degrees: np.ndarray, measure: Overlap) -> np.ndarray:
+def path_weights(degrees: np.ndarray, measure: Overlap) -> np.ndarray:
     """What a path is multiplied by for passing through each node."""
     return 1 / np.log(np.maximum(degrees, 2)) if measure == "adamic_adar" else np.ones(len(degrees))
 
@@ -39,7 +39,7 @@ def preferential_attachment(graph: Graph, pairs: np.ndarray) -> np.ndarray:
     return links.sum(axis=1)[pairs[:, 0]] * links.sum(axis=0)[pairs[:, 1]]
 
 
-def _paths(graph: Graph, pairs: np.ndarray, worth: np.ndarray) -> np.ndarray:
+def _paths(graph: Graph, pairs: np.ndarray, weights: np.ndarray) -> np.ndarray:
     degrees = graph.degrees().astype(float)
     # A source's reach is marked once for all its pairs, and a target's neighbours are read for each.
     if graph.sides is None:
@@ -50,7 +50,9 @@ def _paths(graph: Graph, pairs: np.ndarray, worth: np.ndarray) -> np.ndarray:
     sources, targets = np.ascontiguousarray(np.where(swap, pairs.T[::-1], pairs.T), dtype=np.int64)
     paths, matrix = np.zeros(len(pairs)), graph.adjacency
     order = np.argsort(sources)
-    _sum_paths(matrix.indptr, matrix.indices, worth, sources, targets, order, graph.sides is not None, paths)
+    _sum_paths(
+        matrix.indptr, matrix.indices, weights, sources, targets, order, graph.sides is not None, paths
+    )
     return paths
 
 
@@ -58,14 +60,14 @@ def _paths(graph: Graph, pairs: np.ndarray, worth: np.ndarray) -> np.ndarray:
 def _sum_paths(
     indptr: np.ndarray,
     indices: np.ndarray,
-    worth: np.ndarray,
+    weights: np.ndarray,
     sources: np.ndarray,
     targets: np.ndarray,
     order: np.ndarray,
     bipartite: bool,
     paths: np.ndarray,
 ) -> None:
-    reach, marked_by = np.zeros(len(worth)), np.zeros(len(worth), np.int64)
+    reach, marked_by = np.zeros(len(weights)), np.zeros(len(weights), np.int64)
     mark = 0
     for pair in order:
         source = sources[pair]
@@ -74,10 +76,10 @@ def _sum_paths(
             for near in indices[indptr[source] : indptr[source + 1]]:
                 if bipartite:
                     for far in indices[indptr[near] : indptr[near + 1]]:
-                        reach[far] = worth[near] + (reach[far] if marked_by[far] == mark else 0)
+                        reach[far] = weights[near] + (reach[far] if marked_by[far] == mark else 0)
                         marked_by[far] = mark
                 else:
                     reach[near], marked_by[near] = 1, mark
         for node in indices[indptr[targets[pair]] : indptr[targets[pair] + 1]]:
             if marked_by[node] == mark:
-                paths[pair] += reach[node] * worth[node]
+                paths[pair] += reach[node] * weights[node]

@@ -9,10 +9,10 @@ from scipy import sparse
 
 from nrlflow.embedding import PARTS, Embedding, centred, mean_square, unit_columns, unit_rows
 from nrlflow.enhancement import neu
-from nrlflow.evaluate.control_vectors import degree_vectors
 from nrlflow.graph.audit import isolated
 from nrlflow.graph.dataset import Dataset, Size
 from nrlflow.graphlets import orbits
+from nrlflow.models.control_vectors import degree_vectors
 from nrlflow.proximity.factorise import svd
 from nrlflow.proximity.matrices import normalised, transition
 from nrlflow.proximity.products import times

@@ -1,37 +1,65 @@
-"""What scores labels for nodes: a linear classifier on vectors, or a control that needs none."""
+"""What a classifier of nodes is, and the linear one that reads vectors."""
 
-from collections.abc import Callable
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
+from pydantic import PositiveFloat
 
 from nrlflow.embedding import centred, mean_square, unit_columns, unit_rows
-from nrlflow.evaluate.linear import Loss, principal_axes, solve, total_loss
-from nrlflow.graph.graph import Graph
-from nrlflow.jit import kernel
-from nrlflow.split.nodes import folds
+from nrlflow.models.linear import Loss, principal_axes, solve, total_loss
+from nrlflow.settings import Settings
+from nrlflow.split.nodes import Known, folds
 
 Scaling = Literal["none", "unit_rows", "unit_columns", "standardised", "direction_and_length"]
 
 FOLDS = 3
 # C is the variance of a prior on the weights, so a sample of the training nodes can choose it.
-MOST_TUNING_NODES = 10_000
+MAX_TUNING_NODES = 10_000
 # For rows whose mean squared length is 1.
 COSTS = 4.0 ** np.arange(-1, 7)
-RELAXATION_ROUNDS = 100
-OVERSHOOT = 1.5
-RELAXATION_TOLERANCE = 1e-4
+
+
+class Reason(NamedTuple):
+    """What lies behind one prediction: the `kind` of evidence in words, and the rows of a few nodes."""
+
+    kind: str
+    nodes: Sequence[int] = ()
 
 
 class Fitted(NamedTuple):
-    """`scores(nodes)` is nodes × labels. `held_out()` scores the first training nodes by cross-validation."""
+    """A classifier that has learned. `scores(nodes)` is nodes × labels, and −∞ for a label never seen.
+
+    `held_out()` scores the first training nodes by cross-validation. Without `probabilities`, the scores
+    are log odds. `reasons(nodes, labels)` explains why each node has the label in that column.
+    """
 
     scores: Callable[[np.ndarray], np.ndarray]
     held_out: Callable[[], np.ndarray]
+    probabilities: Callable[[np.ndarray], np.ndarray] | None = None
+    reasons: Callable[[np.ndarray, np.ndarray], list[Reason]] | None = None
 
 
-# Takes the training nodes, in random order, and their labels as a boolean matrix.
-Learner = Callable[[np.ndarray, np.ndarray], Fitted]
+class Learner(Protocol):
+    """Learns from training nodes in random order. Validation labels may choose, but never train."""
+
+    def __call__(self, train: np.ndarray, members: np.ndarray, validation: Known | None = None) -> Fitted: ...
+
+
+class Classifier(Settings):
+    """The linear classifier that reads vectors. The defaults are the fair ones; the papers have their own."""
+
+    classifier: Loss = "logistic"
+    C: PositiveFloat | Literal["auto"] = "auto"
+    bias: bool = True
+    scaling: Scaling = "direction_and_length"
+
+    def on(self, vectors: np.ndarray) -> Learner:
+        cost = None if self.C == "auto" else self.C
+        return linear(scale(vectors, self.scaling), self.classifier, cost, self.bias)
+
+
+# From the training nodes, their labels and the nodes asked about, to the scores of those.
 _Scorer = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
@@ -51,18 +79,24 @@ def scale(vectors: np.ndarray, scaling: Scaling) -> np.ndarray:
 
 
 def linear(vectors: np.ndarray, loss: Loss, cost: float | None, bias: bool) -> Learner:
-    """One classifier a label. Without a `cost`, each training set chooses its own by cross-validation."""
+    """One classifier a label. Without a `cost`, validation labels or else cross-validation choose it."""
     costs, features = COSTS / (mean_square(vectors) or 1), _with_bias(vectors, bias)
     features = features @ principal_axes(features)
 
     def scorer(chosen: float) -> _Scorer:
         return lambda train, members, asked: _linear_scores(features, loss, chosen, train, members, asked)
 
-    def learn(train: np.ndarray, members: np.ndarray) -> Fitted:
+    def learn(train: np.ndarray, members: np.ndarray, validation: Known | None = None) -> Fitted:
         if cost is not None:
-            return _untuned(scorer(cost))(train, members)
-        sample = slice(MOST_TUNING_NODES)
+            return untuned(scorer(cost))(train, members)
+        sample = slice(MAX_TUNING_NODES)
         chosen, held_out = choose_cost(features[train[sample]], members[sample], loss, costs)
+        if validation is not None:
+            losses = [
+                total_loss(scorer(each)(train, members, validation.nodes), validation.members, loss)
+                for each in costs
+            ]
+            chosen = costs[np.argmin(losses)]
         return Fitted(lambda asked: scorer(chosen)(train, members, asked), lambda: held_out)
 
     return learn
@@ -118,8 +152,10 @@ def choose_cost(
     return best
 
 
-def _untuned(scorer: _Scorer) -> Learner:
-    def learn(train: np.ndarray, members: np.ndarray) -> Fitted:
+def untuned(scorer: _Scorer) -> Learner:
+    """A learner with no setting to choose."""
+
+    def learn(train: np.ndarray, members: np.ndarray, validation: Known | None = None) -> Fitted:
         def held_out() -> np.ndarray:
             scores = np.zeros(members.shape, np.float32)
             for kept, held in folds(len(train), FOLDS):
@@ -129,53 +165,3 @@ def _untuned(scorer: _Scorer) -> Learner:
         return Fitted(lambda asked: scorer(train, members, asked), held_out)
 
     return learn
-
-
-def majority() -> Learner:
-    def scores(train: np.ndarray, members: np.ndarray, asked: np.ndarray) -> np.ndarray:
-        seen = members.sum(axis=0) > 0
-        return with_unseen(np.tile(members[:, seen].mean(axis=0, dtype=np.float32), (len(asked), 1)), seen)
-
-    return _untuned(scores)
-
-
-def neighbour_vote(graph: Graph) -> Learner:
-    """wvRN with relaxation labelling: starting from the labels' frequencies, each unknown node takes the
-    weighted mean of its neighbours until all have settled."""
-    matrix = graph.undirected().without_loops().adjacency
-
-    def scores(train: np.ndarray, members: np.ndarray, asked: np.ndarray) -> np.ndarray:
-        seen = members.sum(axis=0) > 0
-        beliefs = np.tile(members[:, seen].mean(axis=0, dtype=np.float32), (graph.n_nodes, 1))
-        beliefs[train] = members[:, seen]
-        unknown = np.diff(matrix.indptr) > 0
-        unknown[train] = False
-        _relax(matrix.indptr, matrix.indices, matrix.data, np.flatnonzero(unknown), beliefs)
-        return with_unseen(beliefs[asked], seen)
-
-    return _untuned(scores)
-
-
-@kernel(fastmath=True)
-def _relax(
-    indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray, unknown: np.ndarray, beliefs: np.ndarray
-) -> None:
-    """Updating in place and overshooting reaches the same fixed point in far fewer rounds."""
-    labels = beliefs.shape[1]
-    votes = np.zeros(labels, np.float32)
-    for _ in range(RELAXATION_ROUNDS):
-        unsettled = 0
-        for node in unknown:
-            strength = np.float32(0)
-            for entry in range(indptr[node], indptr[node + 1]):
-                weight, other = weights[entry], indices[entry]
-                strength += weight
-                for label in range(labels):
-                    votes[label] += weight * beliefs[other, label]
-            for label in range(labels):
-                change = votes[label] / strength - beliefs[node, label]
-                beliefs[node, label] += np.float32(OVERSHOOT) * change
-                unsettled += abs(change) > np.float32(RELAXATION_TOLERANCE)
-                votes[label] = 0
-        if not unsettled:
-            return

@@ -1,1 +1,0 @@
-"""How `auto` weighs its candidates on training data, for each task."""

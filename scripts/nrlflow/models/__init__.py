@@ -1,0 +1,1 @@
+"""Models: what is scored, what answers and what is saved."""

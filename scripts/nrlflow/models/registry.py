@@ -1,0 +1,156 @@
+"""Finding a method or control by name, and making a model of it."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from nrlflow.embedding import Embedding
+from nrlflow.errors import InputError, nearest
+from nrlflow.graph.dataset import Dataset, Size
+from nrlflow.models.model import Model
+from nrlflow.recipe import Inputs, Method, Need
+from nrlflow.settings import Settings
+from nrlflow.train import run
+from nrlflow.train.registry import NEU, OWN, find_method, method_names, with_neu
+
+AUTO, CANDIDATES = "auto", "candidates"
+PLUGIN = "own_model"  # a user's class that learns for itself
+GIVEN_VECTORS = "vectors"  # vectors that cannot be trained again
+
+# Each class is named as module:class within this package, and imported only when it is used. So the code
+# hash of a job covers its own model and no other.
+CONTROLS = {
+    "random": "controls:Random",
+    "majority": "controls:Majority",
+    "degree": "controls:Degree",
+    "wvrn": "controls:NeighbourVote",
+    "label_spreading": "controls:LabelSpreading",
+    "personalised_pagerank": "controls:PersonalisedPageRank",
+    "common_neighbours": "controls:SharedNeighbours",
+    "jaccard": "controls:SharedNeighbours",
+    "adamic_adar": "controls:SharedNeighbours",
+    "salton": "controls:SharedNeighbours",
+    "preferential_attachment": "controls:PreferentialAttachment",
+    "tfidf": "controls:SharedWords",
+    "ease": "ease:Ease",
+}
+NETWORKS: dict[str, str] = {}
+UNLISTED = {PLUGIN: "plugin:Plugin", GIVEN_VECTORS: "vectors:VectorModel"}
+
+
+@dataclass(frozen=True)
+class ModelType:
+    """`method` makes the label-free vectors that the model is built on, and `exports` those that users get.
+
+    The two differ for `auto` alone. A control or a graph network has neither.
+    """
+
+    name: str
+    place: str
+    method: Method | None = None
+    exports: Method | None = None
+
+    @property
+    def module(self) -> str:
+        return f"{__package__}.{self.place.partition(':')[0]}"
+
+    @property
+    def model_class(self) -> type[Model]:
+        found: type[Model] = getattr(import_module(self.module), self.place.partition(":")[2])
+        return found
+
+    @property
+    def is_control(self) -> bool:
+        return self.name in CONTROLS
+
+    @property
+    def params(self) -> type[Settings]:
+        return self.method.params if self.method else self.model_class.Params
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        """The data set needs at least one of these inputs."""
+        return self.method.requires if self.method else self.model_class.requires
+
+    def tasks(self, params: Settings) -> frozenset[str]:
+        return self.model_class.tasks_for(params)
+
+    def require(self, task: str, params: Settings) -> None:
+        if task not in self.tasks(params):
+            able = " and ".join(sorted(self.tasks(params))).replace("_", " ")
+            raise InputError(f"{self.name} does {able}, but not {task.replace('_', ' ')}. auto does all.")
+
+    def can_train(self, params: Settings) -> bool:
+        """False for ready-made vectors, which have seen every edge."""
+        return self.name != GIVEN_VECTORS and not (self.name.startswith(OWN) and dict(params).get("vectors"))
+
+    def sized(self, params: Settings, size: Size) -> Settings:
+        return self.method.sized(params, size) if self.method else params
+
+    def build(
+        self, data: Dataset, params: Settings, seed: int = 0, vectors: Embedding | None = None
+    ) -> Model:
+        """A model on `data`. Its method is trained here, unless the `vectors` are given."""
+        if self.method and vectors is None:
+            params = self.sized(params, data.size)
+            run.check(self.name, Need(self.method, params), data)
+            vectors = run.embed(self.method, data, params, seed)
+        run.require_inputs(self.name, self.requires, data)
+        return self.model_class(self, data, params, seed, vectors)
+
+    def export(self, model: Model) -> Embedding:
+        """The vectors that users get of a model whose own are only its candidates."""
+        assert self.exports
+        if self.name != AUTO:  # NEU follows the choice here, and precedes it in the model
+            return run.embed(self.exports, model.data, model.params, model.seed)
+        return run.fit(
+            self.exports, Inputs(model.data, model.seed, {CANDIDATES: model.vectors}), model.params
+        )
+
+
+def model_names() -> list[str]:
+    """The methods that users can name; the controls are apart."""
+    return [AUTO, *method_names(), *NETWORKS]
+
+
+@cache
+def vector_method(name: str) -> Method:
+    """Any method that makes vectors: those of `train`, and `auto` with its candidates."""
+    if name.endswith(NEU):
+        return with_neu(vector_method(name.removesuffix(NEU)))
+    if name in (AUTO, CANDIDATES):
+        method: Method = import_module(f"{__package__}.auto.{'vectors' if name == AUTO else name}").METHOD
+        return method
+    if name in CONTROLS or name in NETWORKS:
+        raise InputError(f"{name} makes no vectors of its own. Use it with nrlflow.fit.")
+    if name not in [*method_names(), OWN]:
+        raise InputError(f"unknown method {name!r}; {nearest(name, model_names())}")
+    return find_method(name)
+
+
+@cache
+def find_model(name: str) -> ModelType:
+    if place := (CONTROLS | NETWORKS | UNLISTED).get(name):
+        return ModelType(name, place)
+    base = name.removesuffix(NEU)
+    if base == AUTO:
+        return ModelType(
+            name, "auto.model:Auto", vector_method(name.replace(AUTO, CANDIDATES)), vector_method(name)
+        )
+    if base not in [*method_names(), OWN]:
+        valid = [*model_names(), *(method + NEU for method in method_names()), *CONTROLS]
+        raise InputError(f"unknown method {name!r}; {nearest(name, valid)}")
+    return ModelType(name, UNLISTED[GIVEN_VECTORS], vector_method(name), vector_method(name))
+
+
+def model_of(data: Dataset, subject: Embedding | str, seed: int = 0, **params: Any) -> Model:
+    """A model of finished vectors, or of the method or control of that name."""
+    if isinstance(subject, Embedding):
+        if subject.ids.tolist() != data.graph.ids.tolist():
+            raise InputError(
+                "The embedding's ids are not the graph's, in its order. Use read_vectors(path, graph)."
+            )
+        return find_model(GIVEN_VECTORS).build(data, Settings(), seed, subject)
+    kind = find_model(subject)
+    return kind.build(data, kind.params.parse(params, subject), seed)
