@@ -3,6 +3,7 @@ rule choose:
     input:
         graph=planned("graph"),
         attributes=planned("attributes"),
+        edge_details=planned("edge_details"),
         labels=planned("labels"),
         label_splits=planned("label_splits"),
         splits=planned("splits"),
@@ -34,10 +35,12 @@ rule evaluate:
     input:
         graph=planned("graph"),
         attributes=planned("attributes"),
+        edge_details=planned("edge_details"),
         labels=planned("labels"),
         label_splits=planned("label_splits"),
         splits=planned("splits"),
         embeddings=planned("embeddings"),
+        choice=planned("choice"),
     output:
         directory(CACHE / "evaluate/{dataset}/{task}-{method}-{key}"),
     log:

@@ -47,6 +47,30 @@ rule reproduction:
         "../scripts/write_reproduction.py"
 
 
+rule advice:
+    """Say for each task which method to use, and what to expect of it."""
+    input:
+        results=study_results,
+    output:
+        advice=report(STUDY / "advice.csv", caption="captions/advice.rst", category="{study}"),
+    log:
+        LOGS / "advice/{study}.log",
+    benchmark:
+        BENCHMARKS / "advice/{study}.tsv"
+    localrule: True
+    conda:
+        "../envs/nrlflow.yaml"
+    threads: 1
+    resources:
+        mem_mb=output_memory("advice"),
+    params:
+        job=output_params("advice"),
+    message:
+        "{params.job[title]}"
+    script:
+        "../scripts/write_advice.py"
+
+
 rule embeddings:
     """Copy each method's vectors for the whole graph out of the cache."""
     input:
@@ -131,6 +155,7 @@ rule page:
         results=study_results,
         tables=written_by("tables"),
         reproduction=written_by("reproduction"),
+        advice=written_by("advice"),
         embeddings=written_by("embeddings"),
         answers=written_by("answers"),
         figures=written_by("figures"),

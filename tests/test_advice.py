@@ -100,7 +100,13 @@ def test_the_advised_score_is_that_of_the_answers():
         rows = scores(data, {"wvrn": "wvrn"}, classification.Protocol(folds=10))
         table = scoring.model_of(data, "wvrn").predict()
         truth = np.mean(TOPICS.argmax(axis=1)[table["node"].astype(int)] == table["label"].astype(int))
-        found.append([truth, advise(rows, []).score, rows.query("metric == 'accuracy' and negatives == ''")["value"].mean()])
+        found.append(
+            [
+                truth,
+                advise(rows, []).score,
+                rows.query("metric == 'accuracy' and negatives == ''")["value"].mean(),
+            ]
+        )
     truth, advised, at_low_shares = np.mean(found, axis=0)
     assert advised == pytest.approx(truth, abs=0.03)
     assert at_low_shares < truth - 0.1

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from nrlflow.graph.graph import Graph
     from nrlflow.graph.read import read_graph
     from nrlflow.models.model import Model
-    from nrlflow.pipeline.compare import compare
+    from nrlflow.pipeline.in_process import compare
     from nrlflow.transformer import NodeVectors
 
 __all__ = [
@@ -39,7 +39,7 @@ _MODULES = {
     "InputError": "errors",
     "Model": "models.model",
     "NodeVectors": "transformer",
-    "compare": "pipeline.compare",
+    "compare": "pipeline.in_process",
     "read_graph": "graph.read",
 }
 

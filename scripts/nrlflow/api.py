@@ -10,8 +10,9 @@ from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError
 from nrlflow.graph.dataset import Dataset
 from nrlflow.graph.read import ReadOptions, read_dataset
+from nrlflow.models.methods import vector_method
 from nrlflow.models.model import Model
-from nrlflow.models.registry import CONTROLS, PLUGIN, find_model, model_names, vector_method
+from nrlflow.models.registry import CONTROLS, NETWORKS, PLUGIN, find_model, model_names
 from nrlflow.recipe import Inputs, Need
 from nrlflow.settings import Settings
 from nrlflow.threads import use_threads
@@ -85,11 +86,10 @@ def fit(
     data, options = read_inputs(
         graph, params, **known, validation_labels=validation_labels, validation_edges=validation_edges
     )
-    with use_threads(how.threads):
-        model = kind.build(data, kind.params.parse(params, method), how.seed)
+    model = kind.build(data, kind.params.parse(params, method), how.seed)
     model.threads = how.threads
     model.read_options = ReadOptions.parse(options, "fit").model_dump(mode="json", exclude_unset=True)
-    return model
+    return model.prepare()
 
 
 def embed(
@@ -125,6 +125,8 @@ def embed(
     >>> embedding = nrlflow.embed("edges.csv", "node2vec", dim=64, q=0.5)
     >>> embedding["TP53"], embedding.to_frame()
     """
+    if method in CONTROLS or method in NETWORKS:
+        raise InputError(f"{method} makes no vectors of its own. Use it with nrlflow.fit.")
     recipe, how = vector_method(method), _Run.parse({"seed": seed, "threads": threads}, "embed")
     data, _ = read_inputs(graph, params, labels=labels, features=features, text=text)
     settings = recipe.sized(recipe.params.parse(params, method), data.size)

@@ -61,6 +61,7 @@ class Stage(Recipe):
     rule: Literal["walks", "proximity", "graphlets", "text"]
     write: Callable[[Inputs, Any, Path], None]
     read: Callable[[Path], Any]
+    file_bytes: Callable[[Size, Any], float] = lambda size, params: 0  # given where the file can be huge
 
     @property
     def module(self) -> str:

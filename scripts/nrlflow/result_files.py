@@ -1,11 +1,13 @@
 """The files in a job's result folder, which the pipeline writes and the report reads."""
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from nrlflow.files import load_arrays, save_arrays
 from nrlflow.graph.dataset import Dataset
-from nrlflow.split.edges import EdgeSplit
+from nrlflow.split.edge_split import EdgeSplit
 
 RECORD = "job.json"
 PAIRS = "pairs.npz"
@@ -33,6 +35,12 @@ def save_parts(data: Dataset, folder: Path, names: Iterable[str] = PARTS) -> Non
 def load_parts(folders: Mapping[str, str | Path]) -> Dataset:
     """A data set with just these parts, each from its own folder."""
     return Dataset.from_parts(*(load_arrays(part_file(folder, part)) for part, folder in folders.items()))
+
+
+def chosen_settings(candidates: Sequence[dict[str, Any]], choice: str | Path | None) -> dict[str, Any]:
+    """The candidate that the search in the folder `choice` picked; without a search, the only one."""
+    number: int = json.loads(Path(choice, CHOICE).read_text())["number"] if choice else 0
+    return candidates[number]
 
 
 def load_split(folder: str | Path, whole: Mapping[str, str | Path]) -> EdgeSplit:

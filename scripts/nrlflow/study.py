@@ -8,7 +8,14 @@ from pydantic import BeforeValidator, ConfigDict, Field, NonNegativeInt, Positiv
 from nrlflow.errors import nearest
 from nrlflow.settings import Settings
 
-TASKS = ("classification", "link_prediction", "recommendation", "visualization")
+TASKS = (
+    "classification",
+    "regression",
+    "prioritisation",
+    "link_prediction",
+    "recommendation",
+    "visualization",
+)
 
 
 def _as_list(value: Any) -> Any:
@@ -166,6 +173,8 @@ class Study(Entry):
     title: str = ""
     summary: str = ""
     seed: NonNegativeInt = 0
+    seeds: PositiveInt = 1
+    split: Literal["time", "time_per_source", "random"] | None = None  # for the link tasks that name none
     all_vectors: bool = True
     datasets: Annotated[dict[FileName, View], BeforeValidator(_by_name), Field(min_length=1)]
     methods: Methods | None = None

@@ -13,7 +13,7 @@ from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError
 from nrlflow.fingerprint import digest
 from nrlflow.graph.lookup import find_rows
-from nrlflow.models.registry import vector_method
+from nrlflow.models.methods import vector_method
 
 MAX_CACHED_BYTES = 1e9
 # A search clones its estimator for each fold, perhaps into another process, so the cache is the process's.

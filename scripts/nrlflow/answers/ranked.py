@@ -31,7 +31,7 @@ def new_links(
     if scorer not in SCORERS:
         raise InputError(f"links cannot be ranked by {scorer!r}; {nearest(scorer, SCORERS)}")
     model = model_of(data, subject, seed)
-    if model.vectors is subject:
+    if model.trained is subject:
         model.learned["recommendation"] = {"scorer": np.array(scorer)}
     return marked(data.graph, model.recommend(nodes, k))
 

@@ -90,7 +90,11 @@ def advise(rows: pd.DataFrame, controls: Collection[str], guesses: Collection[st
     )
     verdict: Verdict = "simple_rule_suffices" if tied & set(controls) else "use"
     # Two nodes that happen to be alike predict each other and so count twice, which doubles the variance.
-    if not gain.mean > math.sqrt(2) * (gain.mean - gain.low) or winner in guesses or (tied & set(guesses) and not _is_top_heavy(metric)):
+    if (
+        not gain.mean > math.sqrt(2) * (gain.mean - gain.low)
+        or winner in guesses
+        or (tied & set(guesses) and not _is_top_heavy(metric))
+    ):
         verdict = "at_chance"
     expected = interval(samples(own))
     low, high = expected.low if metric == "r2" else max(expected.low, 0), min(expected.high, 1)

@@ -26,6 +26,10 @@ class NodeSplits(Settings):
     reserve: float = Field(default=0.1, ge=0, lt=1)
     folds: int = Field(default=0, ge=0)
 
+    def passes(self) -> float:
+        """How many times over all labels are trained on, at most."""
+        return sum(self.train_ratios) * self.repeats + self.folds / 2
+
     @field_validator("folds")
     @classmethod
     def _can_hold_out(cls, count: int) -> int:

@@ -47,7 +47,7 @@ class Protocol(Splits):
 
 def score(model: Model, split: EdgeSplit, protocol: Protocol, seed: int) -> list[Score]:
     """Score a model of `split.train`. Only plain vectors are scored by each of the protocol's scorers."""
-    if split.params.kind in PAPERS_KINDS and model.kind.method is not model.kind.exports:
+    if split.params.kind in PAPERS_KINDS and model.kind.chooses:
         raise InputError(f"The split {split.params.kind} holds out no pairs for auto to choose on.")
     names = protocol.scorers if isinstance(model, VectorModel) else ("auto",)
     wanted = protocol.metrics or (METRICS_OF_GIVEN_SPLITS if split.params.kind == "given" else ("auc",))

@@ -25,6 +25,9 @@ class Protocol(Settings):
     folds: int = Field(10, ge=2)
     reserve: float = Field(default=0, ge=0, lt=1)
 
+    def passes(self) -> float:
+        return self.folds / 2
+
 
 def score(model: Model, data: Dataset, protocol: Protocol, seed: int) -> list[Score]:
     """Average precision comes first, and ranks the methods."""

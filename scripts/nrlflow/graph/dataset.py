@@ -23,6 +23,7 @@ class Size(NamedTuple):
 
     nodes: int
     arcs: int
+    smaller_side: int = 0  # of a bipartite graph
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +114,9 @@ class Dataset:
 
     @property
     def size(self) -> Size:
-        return Size(self.graph.n_nodes, self.graph.adjacency.nnz)
+        sides = self.graph.sides
+        smaller_side = 0 if sides is None else int(min(sides.sum(), (~sides).sum()))
+        return Size(self.graph.n_nodes, self.graph.adjacency.nnz, smaller_side)
 
     def simplified(self, directed: bool = True, weighted: bool = True, loops: bool = True) -> Self:
         """Drop from the graph what is set to False."""

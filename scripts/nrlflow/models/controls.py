@@ -1,12 +1,12 @@
 """The simple rules that a method has to beat."""
 
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
 from nrlflow.models import links, propagation, regression
-from nrlflow.models.control_vectors import degree_vectors, random_vectors
+from nrlflow.models.control_vectors import RANDOM_DIM, degree_vectors, random_vectors
 from nrlflow.models.heuristics import Overlap
 from nrlflow.models.learners import Classifier, Learner, scale
 from nrlflow.models.links import LinkScorer, PairFeatures, Scorer
@@ -61,6 +61,10 @@ class PersonalisedPageRank(Model):
 
 class Random(Model):
     evidence = "chance"
+
+    @classmethod
+    def columns(cls, params: Any) -> int:
+        return RANDOM_DIM
 
     @cached_property
     def _noise(self) -> np.ndarray:

@@ -4,12 +4,14 @@ Steck, Embarrassingly shallow autoencoders for sparse data, WWW 2019.
 """
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from pydantic import PositiveFloat
 from scipy import linalg, sparse
 
 from nrlflow.errors import TooLargeError
+from nrlflow.graph.dataset import Size
 from nrlflow.graph.graph import Graph
 from nrlflow.models import ranking
 from nrlflow.models.model import Model
@@ -32,6 +34,11 @@ class Ease(Model):
     tasks = frozenset({"recommendation"})
     Params = Params
     evidence = "often linked together with its own links"
+
+    @classmethod
+    def training_cost(cls, size: Size, params: Any) -> tuple[float, float]:
+        side = min(size.smaller_side or size.nodes, MAX_SIDE)
+        return 4.5 * side**2, 1e-11 * side**3 * (1 if params.penalty else 4)
 
     @property
     def tunes(self) -> frozenset[str]:

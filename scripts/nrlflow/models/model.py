@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from nrlflow.models.registry import ModelType
 
 
+TASK_OF_KIND = {"classes": "classification", "numbers": "regression", "positives": "prioritisation"}
+
+
 class Model(Predictor):
     """A method or control that has learned from one graph. `nrlflow.fit` makes one.
 
@@ -44,8 +47,8 @@ class Model(Predictor):
     def __init__(
         self, kind: "ModelType", data: Dataset, params: Any, seed: int = 0, vectors: Embedding | None = None
     ) -> None:
-        super().__init__(data, params, seed, vectors)
-        self.kind = kind
+        super().__init__(data, params, seed)
+        self.kind, self.trained = kind, vectors
         self.threads: int | None = None
         self.read_options: dict[str, Any] = {}
         self.learned: dict[str, State] = {}  # by task
@@ -57,9 +60,24 @@ class Model(Predictor):
     @property
     def embedding(self) -> Embedding:
         """The nodes' vectors. A control has none."""
-        if self.vectors is None:
-            raise InputError(f"{self.kind.name} has no vectors. Fit a method such as auto or node2vec.")
         return self.vectors
+
+    @property
+    def vectors(self) -> Embedding:
+        """The label-free vectors that the model is built on. They are trained when first needed."""
+        if self.trained is None:
+            with use_threads(self.threads):
+                self.trained = self.kind.train(self)
+        return self.trained
+
+    def prepare(self) -> Self:
+        """Learn now what the model will most likely be asked: the labels, or else its vectors."""
+        tasks, labels = self.kind.tasks(self.params), self.data.labels
+        if labels is not None and (task := TASK_OF_KIND[labels.kind]) in tasks:
+            self._learn(task)
+        elif self.kind.method_for("recommendation"):
+            self.vectors  # noqa: B018
+        return self
 
     def predict(self, nodes: Any = None, *, reasons: bool = False) -> "pd.DataFrame":
         """Predict the labels of `nodes`, by default of all that have none.
@@ -159,7 +177,7 @@ class Model(Predictor):
         return model
 
     def on(self, data: Dataset, vectors: Embedding | None = None) -> Self:
-        """The same method on other data, trained there unless its `vectors` are given."""
+        """The same method on other data."""
         model: Any = self.kind.build(data, self.params, self.seed, vectors)
         model.threads, model.read_options = self.threads, self.read_options
         return model  # type: ignore[no-any-return]

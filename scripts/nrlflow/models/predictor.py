@@ -5,8 +5,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from nrlflow.embedding import Embedding
-from nrlflow.graph.dataset import Dataset
+from nrlflow.graph.dataset import Dataset, Size
 from nrlflow.models.learners import MAX_TUNING_NODES, Classifier, Learner, Reason
 from nrlflow.models.links import LinkScorer, Scorer
 from nrlflow.models.ranking import Ranker
@@ -42,21 +41,32 @@ class Tuning(NamedTuple):
 class Predictor:
     """A subclass implements the methods of its `tasks`. None of them reads `data.labels`.
 
-    `vectors` are the label-free vectors that the model is built on, if any. `tunes` names the link tasks
-    that need held-out edges, and `evidence` says in a few words what the model goes by.
+    `vectors_serve` names the tasks that read its label-free vectors, if it has any, and `tunes` the link
+    tasks that need held-out edges. `evidence` says in a few words what the model goes by.
     """
 
     Params: ClassVar[type[Settings]] = Settings
     tasks: ClassVar[frozenset[str]] = LABEL_TASKS | LINK_TASKS
+    vectors_serve: ClassVar[frozenset[str]] = LABEL_TASKS | LINK_TASKS
     requires: ClassVar[tuple[str, ...]] = ()
     evidence: ClassVar[str] = ""
 
-    def __init__(self, data: Dataset, params: Any, seed: int, vectors: Embedding | None) -> None:
-        self.data, self.params, self.seed, self.vectors = data, params, seed, vectors
+    def __init__(self, data: Dataset, params: Any, seed: int) -> None:
+        self.data, self.params, self.seed = data, params, seed
 
     @classmethod
     def tasks_for(cls, params: Any) -> frozenset[str]:
         return cls.tasks
+
+    @classmethod
+    def columns(cls, params: Any) -> int:
+        """About how many numbers it holds for each node."""
+        return 12
+
+    @classmethod
+    def training_cost(cls, size: Size, params: Any) -> tuple[float, float]:
+        """The bytes and core-seconds of learning once, beyond those of its vectors."""
+        return 0, 0
 
     @property
     def tunes(self) -> frozenset[str]:

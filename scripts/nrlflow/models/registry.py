@@ -1,6 +1,6 @@
 """Finding a method or control by name, and making a model of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -8,13 +8,13 @@ from typing import Any
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError, nearest
 from nrlflow.graph.dataset import Dataset, Size
+from nrlflow.models.methods import AUTO, CANDIDATES, method_modules, vector_method
 from nrlflow.models.model import Model
 from nrlflow.recipe import Inputs, Method, Need
 from nrlflow.settings import Settings
 from nrlflow.train import run
-from nrlflow.train.registry import NEU, OWN, find_method, method_names, with_neu
+from nrlflow.train.registry import NEU, OWN, method_names
 
-AUTO, CANDIDATES = "auto", "candidates"
 PLUGIN = "own_model"  # a user's class that learns for itself
 GIVEN_VECTORS = "vectors"  # vectors that cannot be trained again
 
@@ -65,6 +65,22 @@ class ModelType:
         return self.name in CONTROLS
 
     @property
+    def chooses(self) -> bool:
+        """Whether it weighs several candidates, and exports only their mixture."""
+        return self.method is not self.exports
+
+    @property
+    def modules(self) -> list[str]:
+        """All that is imported by name to build it."""
+        methods = {
+            module for each in (self.method, self.exports) if each for module in method_modules(each.name)
+        }
+        return [self.module, *sorted(methods)]
+
+    def method_for(self, task: str) -> Method | None:
+        return self.method if task in self.model_class.vectors_serve else None
+
+    @property
     def params(self) -> type[Settings]:
         return self.method.params if self.method else self.model_class.Params
 
@@ -91,13 +107,17 @@ class ModelType:
     def build(
         self, data: Dataset, params: Settings, seed: int = 0, vectors: Embedding | None = None
     ) -> Model:
-        """A model on `data`. Its method is trained here, unless the `vectors` are given."""
-        if self.method and vectors is None:
-            params = self.sized(params, data.size)
-            run.check(self.name, Need(self.method, params), data)
-            vectors = run.embed(self.method, data, params, seed)
+        """A model on `data`. Unless its `vectors` are given, it trains them when it first needs them."""
         run.require_inputs(self.name, self.requires, data)
-        return self.model_class(self, data, params, seed, vectors)
+        return self.model_class(self, data, self.sized(params, data.size), seed, vectors)
+
+    def train(self, model: Model) -> Embedding:
+        if self.method is None:
+            raise InputError(f"{self.name} has no vectors. Fit a method such as auto or node2vec.")
+        run.check(self.name, Need(self.method, model.params), model.data)
+        return run.embed(
+            self.method, replace(model.data, labels=None, label_splits=None), model.params, model.seed
+        )
 
     def export(self, model: Model) -> Embedding:
         """The vectors that users get of a model whose own are only its candidates."""
@@ -112,21 +132,6 @@ class ModelType:
 def model_names() -> list[str]:
     """The methods that users can name; the controls are apart."""
     return [AUTO, *method_names(), *NETWORKS]
-
-
-@cache
-def vector_method(name: str) -> Method:
-    """Any method that makes vectors: those of `train`, and `auto` with its candidates."""
-    if name.endswith(NEU):
-        return with_neu(vector_method(name.removesuffix(NEU)))
-    if name in (AUTO, CANDIDATES):
-        method: Method = import_module(f"{__package__}.auto.{'vectors' if name == AUTO else name}").METHOD
-        return method
-    if name in CONTROLS or name in NETWORKS:
-        raise InputError(f"{name} makes no vectors of its own. Use it with nrlflow.fit.")
-    if name not in [*method_names(), OWN]:
-        raise InputError(f"unknown method {name!r}; {nearest(name, model_names())}")
-    return find_method(name)
 
 
 @cache

@@ -34,12 +34,12 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
             raise InputError("A model with parts of your own cannot be saved without their code.")
         # Opening a file must never run code that it names, so all that needs the code is learned now.
         learned = {task: model.tune(task) for task in LINK_TASKS - learned.keys()} | learned
-        name, params = GIVEN_VECTORS, {}
+        name, params, model.trained = GIVEN_VECTORS, {}, model.vectors
     about = {"format": FORMAT, "method": name, "params": params, "seed": model.seed}
     about["read_options"] = model.read_options
     groups = {task: state or UNTUNED for task, state in learned.items()}
     groups["data"] = {key: array for part in model.data.parts().values() for key, array in part.items()}
-    for group, embedding in (("vectors", model.vectors), ("exported", model.exported)):
+    for group, embedding in (("vectors", model.trained), ("exported", model.exported)):
         groups[group] = {"vectors": embedding.vectors, **embedding.state} if embedding else {}
     arrays = {f"{group}/{key}": array for group, entries in groups.items() for key, array in entries.items()}
     save_arrays(os.fspath(path), {"model": np.array(json.dumps(about)), **arrays})

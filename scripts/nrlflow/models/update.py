@@ -41,7 +41,7 @@ def update(model: Model, graph: Any, inputs: dict[str, Any]) -> Model:
             return grow(model.kind.method, model.params, old, before, data, model.seed)
         return fold_in(old, before, data)
 
-    updated = model.on(data, grown(model.vectors, trained=True))
+    updated = model.on(data, grown(model.trained, trained=True))
     updated.exported = grown(model.exported, trained=False)
     updated.learned = {task: state for task, state in model.learned.items() if task in LINK_TASKS}
     return updated

@@ -1,7 +1,7 @@
 """Any method's vectors as a model: a linear classifier for labels, and a similarity for links."""
 
 from functools import partial
-from typing import Self, get_args
+from typing import Any, Self, get_args
 
 import numpy as np
 
@@ -21,6 +21,10 @@ SIMILARITIES: tuple[str, ...] = get_args(Similarity)
 
 class VectorModel(Model):
     evidence = "similar vectors"
+
+    @classmethod
+    def columns(cls, params: Any) -> int:
+        return getattr(params, "dim", 128)
 
     @property
     def tunes(self) -> frozenset[str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from nrlflow.errors import InputError
 from nrlflow.evaluate.tasks import LINK_TASKS, find_task
+from nrlflow.models.methods import method_modules
 from nrlflow.pipeline import estimates
 from nrlflow.pipeline.compared import ComparedMethod, parts_read_by
 from nrlflow.pipeline.job import Job, PlannedData
@@ -15,11 +16,10 @@ from nrlflow.recipe import Method, Need, Stage
 from nrlflow.result_files import EDGE_PARTS
 from nrlflow.settings import Settings
 from nrlflow.study import TaskEntry
-from nrlflow.train.registry import name_of
 
 HUGE_WALKS = "huge_walks"  # the rule whose results are deleted once they have been used
 MAX_KEPT_BYTES = 1e9
-LABEL_TASK_PARTS = ("graph", "attributes", "labels", "label_splits")
+LABEL_TASK_PARTS = ("graph", "attributes", "edge_details", "labels", "label_splits")
 LINK_TASK_PARTS = ("attributes",)  # the edges come with each split
 
 
@@ -29,10 +29,17 @@ class Task:
 
     entry: TaskEntry
     protocol: Any
+    has_validation: bool = False  # whether a search has labels to go by, without reserving any
 
     @classmethod
     def parse(cls, entry: TaskEntry, where: str) -> "Task":
         return cls(entry, find_task(entry.task).Protocol.parse(entry.settings, where))
+
+    def for_data(self, has: frozenset[str]) -> "Task":
+        """With the split that suits a data set, unless the study names one."""
+        if not self.on_links:
+            return replace(self, has_validation="validation_labels" in has or "test_labels" in has)
+        return replace(self, protocol=self.protocol.for_data("test_edges" in has, "times" in has))
 
     @property
     def on_links(self) -> bool:
@@ -42,9 +49,6 @@ class Task:
     def middle_split(self) -> Any:
         splits = self.protocol.splits()
         return splits[len(splits) // 2]
-
-    def accepts(self, compared: ComparedMethod) -> bool:
-        return bool(compared.method) or compared.name in find_task(self.entry.task).CONTROLS
 
 
 def training_job(needs: Sequence[Need], data: PlannedData, seed: int, choice: Job | None = None) -> Job:
@@ -57,10 +61,10 @@ def training_job(needs: Sequence[Need], data: PlannedData, seed: int, choice: Jo
     if any(shape != shapes[0] for shape in shapes):
         raise InputError("A search cannot vary what a method is built from; list those settings as a sweep.")
     if isinstance(recipe, Stage):
-        is_huge = estimates.file_bytes(recipe, data.size, params) > MAX_KEPT_BYTES
+        is_huge = recipe.file_bytes(data.size, params) > MAX_KEPT_BYTES
         rule, kind, name = HUGE_WALKS if is_huge else recipe.rule, "stage", recipe.module
     else:
-        rule, kind, name = "train", "method", name_of(needs[0])
+        rule, kind, name = "train", "method", recipe.name
     return Job(
         rule=rule,
         step="train",
@@ -73,11 +77,11 @@ def training_job(needs: Sequence[Need], data: PlannedData, seed: int, choice: Jo
             "seed": seed if recipe.seeded else 0,
         },
         inputs=JobInputs(
-            data.only(*parts_read_by(recipe, name)),
+            data.only(*parts_read_by(recipe)),
             needs=[training_job([each[need] for each in earlier], data, seed, choice) for need in earlier[0]],
             choice=[choice] if choice else [],
         ),
-        modules=[recipe.module],
+        modules=[recipe.module] if isinstance(recipe, Stage) else method_modules(name),
         resources=Resources(
             data.size,
             max(recipe.memory(data.size, need.params) for need in needs),
@@ -88,54 +92,53 @@ def training_job(needs: Sequence[Need], data: PlannedData, seed: int, choice: Jo
 
 
 def embedding_job(
-    compared: ComparedMethod,
-    dataset: str,
-    data: PlannedData,
-    seed: int,
-    task: Task | None,
-    scored: bool = False,
+    compared: ComparedMethod, method: Method, dataset: str, data: PlannedData, seed: int, task: Task | None
 ) -> Job:
     """Vectors for the whole graph. A search is settled on the validation data of `task`."""
-    needs = _candidates(compared, dataset, data, scored)
-    if len(needs) == 1:
-        return training_job(needs, data, seed)
-    if task is None:
+    candidates = _candidates(compared, dataset, data)
+    if len(candidates) > 1 and task is None:
         raise InputError(f"{compared.where}.search: no task on {dataset} can choose among the values.")
-    if not task.on_links:
-        if not task.protocol.reserve:
-            raise InputError(f"{compared.where}.search: give the task validation nodes, as in reserve: 0.1.")
-        return _choice(compared, needs, data, seed, task)
-    return training_job(needs, data, seed, _link_choice(compared, needs, data, seed, task, task.middle_split))
+    split = task.middle_split if task and task.on_links else None
+    choice = _search(compared, candidates, data, seed, task, split) if task else None
+    if choice and not split:
+        return choice  # it has trained every candidate on the whole graph, and keeps the best
+    return training_job([Need(method, params) for params in candidates], data, seed, choice)
 
 
-def score_job(compared: ComparedMethod, dataset: str, data: PlannedData, seed: int, task: Task) -> Job:
-    """The job scores each embedding on the split at the same place. Either list may be empty."""
-    splits, embeddings = [], []
-    if task.on_links:
-        for params in task.protocol.splits():
-            split = _split(data, params, seed)
-            splits.append(split.parts["graph"])
-            if compared.method:
-                needs = _candidates(compared, dataset, data, scored=True)
-                searched = task.middle_split if task.entry.search_once else params
-                choice = _link_choice(compared, needs, data, seed, task, searched) if needs[1:] else None
-                embeddings.append(training_job(needs, split, seed, choice))
-    elif compared.method:
-        embeddings.append(embedding_job(compared, dataset, data, seed, task, scored=True))
-    return _task_job(compared, data, seed, task, splits, embeddings)
+def score_job(
+    compared: ComparedMethod, dataset: str, data: PlannedData, seed: int, task: Task, repeat: int = 0
+) -> Job:
+    """Splits and searches go by the study's `seed`. The model is trained with that plus `repeat`."""
+    candidates, method = _candidates(compared, dataset, data), compared.kind.method_for(task.entry.task)
+    splits, embeddings, choices = [], [], []
+    for params in task.protocol.splits() if task.on_links else [None]:
+        train = _split(data, params, seed) if params else data
+        searched = task.middle_split if params and task.entry.search_once else params
+        choice = _search(compared, candidates, data, seed, task, searched)
+        splits += [train.parts["graph"]] if params else []
+        choices += [choice] if choice else []
+        if method and choice and not (params or repeat):
+            embeddings.append(choice)
+        elif method:
+            embeddings.append(
+                training_job([Need(method, each) for each in candidates], train, seed + repeat, choice)
+            )
+    inputs = JobInputs[Job](
+        splits=splits, embeddings=embeddings, choice=choices[:1] if task.entry.search_once else choices
+    )
+    return _task_job(compared, candidates, data, task, inputs, seed, seed + repeat)
 
 
 def _task_job(
     compared: ComparedMethod,
+    candidates: list[Settings],
     data: PlannedData,
-    seed: int,
     task: Task,
-    splits: list[Job],
-    embeddings: list[Job],
+    inputs: JobInputs[Job],
+    seed: int,
+    model_seed: int,
 ) -> Job:
-    method, name = compared.method, task.entry.task
-    own_scorer = method and (method.chooses or (task.on_links and method.score_pairs))
-    parts = LINK_TASK_PARTS if task.on_links else LABEL_TASK_PARTS
+    name = task.entry.task
     return Job(
         rule="evaluate",
         step="evaluate",
@@ -145,22 +148,20 @@ def _task_job(
         spec={
             "task": name,
             "protocol": task.protocol.model_dump(mode="json"),
-            "control": None if method else compared.name,
-            "scorer": compared.name if own_scorer else None,
+            "model": compared.name,
+            "candidates": [params.model_dump(mode="json") for params in candidates],
             "seed": seed,
+            "model_seed": model_seed,
         },
-        inputs=JobInputs(data.only(*parts), splits=splits, embeddings=embeddings),
-        modules=[find_task(name).__name__, *(compared.modules() if own_scorer else [])],
+        inputs=replace(inputs, data=data.only(*(LINK_TASK_PARTS if task.on_links else LABEL_TASK_PARTS))),
+        modules=[find_task(name).__name__, *compared.kind.modules],
         resources=estimates.scoring(compared, data.size, task.protocol, task.on_links),
-        family=compared.name if method else "controls",
+        family="controls" if compared.kind.is_control else compared.name,
     )
 
 
-def _candidates(compared: ComparedMethod, dataset: str, data: PlannedData, scored: bool) -> list[Need]:
-    method = compared.method
-    assert isinstance(method, Method)
-    recipe = method.chooses.candidates if scored and method.chooses else method
-    return [Need(recipe, method.sized(params, data.size)) for params in compared.candidates(dataset)]
+def _candidates(compared: ComparedMethod, dataset: str, data: PlannedData) -> list[Settings]:
+    return [compared.kind.sized(params, data.size) for params in compared.candidates(dataset)]
 
 
 def _split(data: PlannedData, params: Settings, seed: int) -> PlannedData:
@@ -179,16 +180,24 @@ def _split(data: PlannedData, params: Settings, seed: int) -> PlannedData:
     return replace(data, title=job.title, parts=data.only("attributes") | dict.fromkeys(EDGE_PARTS, job))
 
 
-def _link_choice(
-    compared: ComparedMethod, needs: list[Need], data: PlannedData, seed: int, task: Task, split: Any
-) -> Job:
-    """Candidates are compared on edges held out of the split's training graph."""
-    return _choice(compared, needs, _split(_split(data, split, seed), split.inner(), seed), seed, task)
-
-
-def _choice(compared: ComparedMethod, needs: list[Need], data: PlannedData, seed: int, task: Task) -> Job:
-    splits = [data.parts["graph"]] if task.on_links else []
-    job = _task_job(compared, data, seed, task, splits, [training_job([need], data, seed) for need in needs])
-    searched = [need.params.model_dump(mode="json", include=set(compared.entry.search)) for need in needs]
+def _search(
+    compared: ComparedMethod, candidates: list[Settings], data: PlannedData, seed: int, task: Task, split: Any
+) -> Job | None:
+    """The job that picks a candidate; for a link task, on edges held out of the split's training graph."""
+    if len(candidates) == 1:
+        return None
+    if split:
+        data = _split(_split(data, split, seed), split.inner(), seed)
+    elif not (task.protocol.reserve or task.has_validation):
+        raise InputError(f"{compared.where}.search: give the task validation nodes, as in reserve: 0.1.")
+    method = compared.kind.method
+    inputs = JobInputs[Job](
+        splits=[data.parts["graph"]] if split else [],
+        embeddings=[training_job([Need(method, params)], data, seed) for params in candidates]
+        if method
+        else [],
+    )
+    job = _task_job(compared, candidates, data, task, inputs, seed, seed)
+    searched = [params.model_dump(mode="json", include=set(compared.entry.search)) for params in candidates]
     title = f"choose settings of {compared.name} on {data.title}"
     return replace(job, rule="choose", step="choose", title=title, spec={**job.spec, "searched": searched})

@@ -44,6 +44,8 @@ def compare(
     methods: Any = None,
     tasks: Any = None,
     seed: int = 0,
+    seeds: int = 1,
+    split: str | None = None,
     threads: int | None = None,
     **options: Any,
 ) -> "pd.DataFrame":
@@ -65,10 +67,15 @@ def compare(
         in a study. By default, all that the inputs allow.
     seed
         Seeds the splits and the training.
+    seeds
+        How many times each method is trained, on the same splits.
+    split
+        "time" or "random", for the link tasks. By default by time, where the edges have times.
     threads
         By default all cores. The scores are the same on any number.
     **options
-        How the inputs are read, such as `directed=True`, as for `read_graph`.
+        How the inputs are read, such as `directed=True`, as for `read_graph`. Also your own split:
+        `test_labels`, `validation_labels`, `test_edges` and `validation_edges`.
 
     Returns
     -------
@@ -92,7 +99,17 @@ def compare(
     True
     """
     _Threads.parse({"threads": threads}, "compare")
-    study = Study.parse({"datasets": [CUSTOM], "methods": methods, "tasks": tasks, "seed": seed}, "compare")
+    study = Study.parse(
+        {
+            "datasets": [CUSTOM],
+            "methods": methods,
+            "tasks": tasks,
+            "seed": seed,
+            "seeds": seeds,
+            "split": split,
+        },
+        "compare",
+    )
     data = read_dataset(graph, labels, features, text, **options)
     sources = {CUSTOM: summarised_source(CUSTOM, Summary.of(data), {}, reading=None)}
     plan = Plan("compare", with_defaults(study, sources), sources, opted_in=[])

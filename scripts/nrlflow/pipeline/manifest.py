@@ -68,7 +68,9 @@ class _Finder:
 
     def score(self, row: PlannedScore) -> ScoreResult:
         entry, protocol = row.task.entry, row.task.protocol.model_dump(mode="json")
-        cell = ScoreResult(row.entry, entry.task, entry.name or entry.task, row.dataset, row.method, protocol)
+        cell = ScoreResult(
+            row.entry, entry.task, entry.name or entry.task, row.dataset, row.method, protocol, row.repeat
+        )
         if not row.job:
             return replace(cell, not_run=row.not_run)
         if self.lost(filter(None, [row.job, self.plan.embeddings.get((row.dataset, row.method))])):
@@ -78,22 +80,23 @@ class _Finder:
             job=self.result(row.job),
             splits=list(map(self.path, row.job.inputs.splits)),
             embeddings=list(map(self.path, row.job.inputs.embeddings)),
+            candidates=row.job.spec["candidates"],
+            choices=list(map(self.path, row.job.inputs.choice)),
         )
 
     def result(self, job: Job) -> JobResult:
         training = [each for each in with_upstream([job]) if each.rule in TRAINING_RULES]
-        trained = job
-        while trained.inputs.embeddings:
-            trained = trained.inputs.embeddings[0]
         return JobResult(
             self.path(job),
             list(map(self.path, training)),
             [self.path(each) for each in training if each.rule == "choose"],
-            trained.spec["candidates"][0] if trained.rule == "train" else {},
+            job.spec["candidates"][0],
         )
 
 
 def _describe(compared: ComparedMethod) -> MethodInfo:
-    method = compared.method
+    method = compared.kind.exports
     uses, citation = (list[str](method.uses), method.citation) if method else ([], "")
-    return MethodInfo(compared.name, compared.family, compared.swept, method is None, uses, citation)
+    return MethodInfo(
+        compared.name, compared.family, compared.swept, compared.kind.is_control, uses, citation
+    )

@@ -26,6 +26,7 @@ RECEIPT = ".done"
 OUTPUTS = {
     "tables": (f"tables/{RECEIPT}", "scores.csv"),
     "reproduction": ("reproduction.csv",),
+    "advice": ("advice.csv",),
     "embeddings": (f"embeddings/{RECEIPT}",),
     "answers": (f"answers/{RECEIPT}",),
     "figures": (f"figures/{RECEIPT}",),
@@ -39,8 +40,8 @@ class StudyOutputs:
     def __init__(self, plan: Plan, store: Store, failures: Mapping[Job, str] | None = None) -> None:
         self.plan, self.store, self.failures = plan, store, failures or {}
         self.folder = store.study(plan.name)
-        unused = "answers" if plan.study.is_paper else "reproduction"
-        self.writers = [writer for writer in OUTPUTS if writer != unused]
+        unused = ("advice", "answers") if plan.study.is_paper else ("reproduction",)
+        self.writers = [writer for writer in OUTPUTS if writer not in unused]
 
     def paths(self, writer: str) -> list[str]:
         """The outputs of a writer's rule, or none if this study does without it."""
@@ -50,7 +51,7 @@ class StudyOutputs:
         """A writer holds one graph at a time, and that of the answers one method's vectors too."""
         sizes = (self.plan.sources[name].data.size for name in self.plan.running_datasets())
         size = max(sizes, default=Size(0, 0))
-        answered = [each for each in self.plan.compared if each.method and writer == "answers"]
+        answered = [each for each in self.plan.compared if writer == "answers"]
         numbers = size.nodes * max(map(estimates.columns, answered), default=0)
         return Resources(
             size, PLOTTING_BYTES + estimates.SCORING_BYTES_PER_NUMBER * numbers, size.nodes / 500

@@ -3,11 +3,12 @@
 import math
 import pkgutil
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 
 from nrlflow import analyses
 from nrlflow.errors import InputError, nearest
+from nrlflow.models.model import TASK_OF_KIND
 from nrlflow.pipeline import builders
 from nrlflow.pipeline.builders import Task
 from nrlflow.pipeline.compared import ComparedMethod, compared_methods
@@ -31,6 +32,7 @@ class PlannedScore:
     method: str
     job: Job | None
     not_run: str  # why there is no job
+    repeat: int = 0  # which of the study's `seeds`
 
 
 class Plan:
@@ -55,7 +57,7 @@ class Plan:
         if study.all_vectors and not study.is_paper:
             for dataset in self.running_datasets():
                 for compared in self.compared:
-                    if compared.method and self._applies(compared, dataset):
+                    if compared.kind.exports and self._applies(compared, dataset):
                         self._embedding(compared, dataset)
 
     def running_datasets(self) -> list[str]:
@@ -70,6 +72,7 @@ class Plan:
         # The answers rank new links with the scorer that does best on the first split.
         ranked = [job.inputs for job in scored if job.spec["task"] == "recommendation"]
         first_splits = [job for inputs in ranked for job in (*inputs.splits[:1], *inputs.embeddings[:1])]
+        first_splits += [choice for job in scored for choice in job.inputs.choice[:1]]
         whole = [*self.embeddings.values(), *self.candidates.values(), *self.analyses.values()]
         return [*readings, *parts, *scored, *first_splits, *whole]
 
@@ -77,12 +80,13 @@ class Plan:
         where = f"{self.name}: tasks.{number}"
         task = Task.parse(entry, where)
         datasets = entry.datasets or list(self.sources)
-        if entry.task == "classification":
-            unlabelled = [name for name in datasets if "labels" not in self.sources[name].has]
-            if unlabelled and (entry.datasets or unlabelled == datasets):
-                raise InputError(f"{where}: {unlabelled[0]} has no labels to classify; give labels=FILE.")
-            datasets = [name for name in datasets if name not in unlabelled]
+        if not task.on_links:
+            unfit = {name: reason for name in datasets if (reason := _unfit(self.sources[name], entry.task))}
+            if unfit and (entry.datasets or len(unfit) == len(datasets)):
+                raise InputError(f"{where}: " + " ".join(next(iter(unfit.items()))))
+            datasets = [name for name in datasets if name not in unfit]
         for dataset in datasets:
+            suited = task.for_data(self.sources[dataset].has)
             for compared in self._select(entry.methods):
                 if compared.family in entry.without:
                     continue
@@ -91,32 +95,46 @@ class Plan:
                         f"{where}: the ready-made vectors {compared.family} have seen the edges that this "
                         f"task holds out. Give a command or function, or add without: [{compared.family}]."
                     )
-                if not task.accepts(compared):
+                if not compared.can_do(entry.task):
                     if entry.methods:
-                        raise InputError(f"{where}: {compared.name} is no control for {entry.task}.")
+                        raise InputError(f"{where}: {compared.name} cannot do {entry.task}.")
                 elif self._applies(compared, dataset):
-                    self._add_scores(number, task, dataset, compared)
+                    self._add_scores(number, suited, dataset, compared)
 
     def _add_scores(self, number: int, task: Task, dataset: str, compared: ComparedMethod) -> None:
         entry, source = task.entry, self.sources[dataset]
-        reason, job = self.held_back(dataset, entry), None
-        if not reason:
-            job = builders.score_job(compared, dataset, source.data, self.study.seed, task)
-            self._tuning_task.setdefault((dataset, compared.label), task)
-            if compared.method and not task.on_links:
-                self._embedding(compared, dataset)
-        self.scores.append(PlannedScore(number, task, dataset, compared.label, job, reason))
+        if reason := self.held_back(dataset, entry):
+            self.scores.append(PlannedScore(number, task, dataset, compared.label, None, reason))
+            return
+        for repeat in range(self.study.seeds):
+            job = builders.score_job(compared, dataset, source.data, self.study.seed, task, repeat)
+            self.scores.append(PlannedScore(number, task, dataset, compared.label, job, "", repeat))
+        self._tuning_task.setdefault((dataset, compared.label), task)
+        if compared.kind.exports and not task.on_links:
+            self._embedding(compared, dataset)
 
     def _embedding(self, compared: ComparedMethod, dataset: str) -> Job:
-        pair = dataset, compared.label
+        pair, kind = (dataset, compared.label), compared.kind
+        if not (kind.method and kind.exports):
+            raise InputError(f"{compared.where}: {compared.name} has no vectors to show in a figure.")
         if pair not in self.embeddings:
-            data, task = self.sources[dataset].data, self._tuning_task.get(pair)
-            self.embeddings[pair] = builders.embedding_job(compared, dataset, data, self.study.seed, task)
-            if compared.method and compared.method.chooses:
-                self.candidates[pair] = builders.embedding_job(
-                    compared, dataset, data, self.study.seed, task, scored=True
-                )
+            how = dataset, self.sources[dataset].data, self.study.seed, self._tuning_task.get(pair)
+            self.embeddings[pair] = builders.embedding_job(compared, kind.exports, *how)
+            if kind.chooses:
+                self.candidates[pair] = builders.embedding_job(compared, kind.method, *how)
         return self.embeddings[pair]
+
+    def _label_free(self, compared: ComparedMethod, dataset: str) -> Job:
+        """An analysis may score or colour vectors by the labels, so it gets none that have seen those."""
+        exported, method, data = (
+            self._embedding(compared, dataset),
+            compared.kind.exports,
+            self.sources[dataset].data,
+        )
+        if not (method and method.reads_labels):
+            return exported
+        blind = replace(data, parts=data.only(*(part for part in data.parts if part != "labels")))
+        return builders.embedding_job(compared, method, dataset, blind, self.study.seed, None)
 
     def _analysis(self, figure: FigureEntry, dataset: str) -> Job:
         module = f"{analyses.__name__}.{figure.analysis}"
@@ -141,7 +159,7 @@ class Plan:
                 needs=[
                     builders.training_job([need], data, seed) for need in analysis.needs(options).values()
                 ],
-                embeddings=[self._embedding(compared, dataset) for compared in shown],
+                embeddings=[self._label_free(compared, dataset) for compared in shown],
             ),
             modules=[module],
             resources=Resources(
@@ -158,7 +176,7 @@ class Plan:
         """A method that needs text or features sits out on the data sets that have none."""
         if self.sources[dataset].data.size.nodes > (compared.entry.most_nodes or math.inf):
             return False
-        required = compared.requires
+        required = set(compared.kind.requires)
         if required and not any(required & source.has for source in self.sources.values()):
             kinds = sorted(required)
             raise InputError(f"{compared.where}: it needs node {' or '.join(kinds)}; give {kinds[0]}=FILE.")
@@ -204,6 +222,19 @@ class Plan:
         for name in names:
             if name is not None and name not in valid:
                 raise InputError(f"{self.name}: unknown {kind} {name!r}; {nearest(name, valid)}")
+
+
+def _unfit(source: Source, task: str) -> str:
+    """Why a data set's labels do not suit a task, or "" if they do."""
+    if source.label_kind is None:
+        return f"has no labels {'to classify' if task == 'classification' else 'to learn from'}; give labels=FILE."
+    if task == TASK_OF_KIND[source.label_kind] or (task == "prioritisation" and "positives" in source.has):
+        return ""
+    wanted = next(kind for kind, suited in TASK_OF_KIND.items() if suited == task)
+    return (
+        f"has labels that were read as {source.label_kind}. Use the task {TASK_OF_KIND[source.label_kind]}, "
+        f"or set label_kind={wanted}."
+    )
 
 
 def _without_variant(name: str, labels: set[str]) -> str:

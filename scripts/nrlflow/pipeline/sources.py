@@ -38,7 +38,8 @@ class OwnFiles(Entry, ReadOptions):
 class Source:
     """A data set as one study sees it.
 
-    `has` holds those of labels, features, text, times, label_splits and held_out_edges that it has.
+    `has` holds those of labels, features, text, times, test_labels, validation_labels and test_edges that
+    it has, and positives if its labels are a list of those or 0 and 1.
     `audit` has the counts of the user's own graph, and `opt_in` says why a data set runs only on request.
     """
 

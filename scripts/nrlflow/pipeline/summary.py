@@ -9,7 +9,9 @@ from typing import Self
 import numpy as np
 
 from nrlflow.graph.audit import audit
-from nrlflow.graph.dataset import Arrays, Dataset, LabelKind, Size
+from nrlflow.graph.dataset import TEST, VALIDATION, Arrays, Dataset, LabelKind, Size
+from nrlflow.models.decisions import has_positives
+from nrlflow.split.edges import has_times
 
 FILE = "summary.json"
 
@@ -24,19 +26,25 @@ class Summary:
     audit: dict[str, int]
     nodes: int
     arcs: int
+    smaller_side: int
 
     @classmethod
     def of(cls, data: Dataset) -> Self:
-        optional = ("labels", "features", "text", "label_splits", "held_out_edges")
-        has = [name for name in optional if getattr(data, name) is not None]
-        if data.edge_details and data.edge_details.times is not None:
-            has.append("times")
+        roles, held_out = data.label_splits and data.label_splits.roles, data.held_out_edges
+        facts = {name: getattr(data, name) is not None for name in ("labels", "features", "text")} | {
+            "positives": has_positives(data.labels),
+            "times": has_times(data),
+            "test_labels": roles is not None and (roles == TEST).any(),
+            "validation_labels": roles is not None and (roles == VALIDATION).any(),
+            "test_edges": held_out is not None and held_out.test is not None,
+        }
+        has = [name for name, holds in facts.items() if holds]
         checksums = {part: _checksum(arrays) for part, arrays in data.parts().items() if arrays}
         return cls(checksums, has, data.labels.kind if data.labels else None, audit(data), *data.size)
 
     @property
     def size(self) -> Size:
-        return Size(self.nodes, self.arcs)
+        return Size(self.nodes, self.arcs, self.smaller_side)
 
     def save(self, folder: Path) -> None:
         (folder / FILE).write_text(json.dumps(asdict(self)))

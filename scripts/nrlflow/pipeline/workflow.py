@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import Field, NonNegativeInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from nrlflow.errors import InputError, nearest
 from nrlflow.home import STUDIES, read_yaml
@@ -23,12 +23,14 @@ RECORDED = (*PAPERS, "leaderboard")
 
 
 class Config(OwnFiles):
-    """The keys of `OwnFiles`, with `methods`, `tasks` and `seed`, make the study `custom`."""
+    """The keys of `OwnFiles`, with `methods`, `tasks`, `seed`, `seeds` and `split`, make the study `custom`."""
 
     edges: str | None = None  # type: ignore[assignment]
     methods: Any = None
     tasks: Any = None
     seed: NonNegativeInt = 0
+    seeds: PositiveInt = 1
+    split: Literal["time", "time_per_source", "random"] | None = None
     mirror: str | None = None
     fork_server: bool = True
     opt_in: Names = Field(default_factory=list)
@@ -38,7 +40,7 @@ class Config(OwnFiles):
 
 def _with_custom_study(config: Config) -> Config:
     files = config.model_dump(include=set(OwnFiles.model_fields), exclude_defaults=True)
-    choices = config.model_dump(include={"methods", "tasks", "seed"}, exclude_defaults=True)
+    choices = config.model_dump(include={"methods", "tasks", "seed", "seeds", "split"}, exclude_defaults=True)
     if not config.edges:
         for key in files | choices:
             raise InputError(f"{key} describes your own graph, so it needs edges=FILE.")

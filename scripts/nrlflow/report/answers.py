@@ -1,26 +1,25 @@
 """Predictions for a user's graph, each by the method that won its task, and vectors as text."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from nrlflow.answers.export import write_table, write_tsv, write_word2vec
-from nrlflow.answers.labels import predicted_labels
-from nrlflow.answers.ranked import nearest_neighbours, new_links
+from nrlflow.answers.untrained import marked
 from nrlflow.embedding import Embedding
-from nrlflow.evaluate import recommendation
-from nrlflow.evaluate.chooser import Chooser
 from nrlflow.graph.audit import isolated
 from nrlflow.graph.dataset import Dataset
+from nrlflow.graph.lookup import rows_of
+from nrlflow.models import tables
 from nrlflow.report.leaders import Ranking, rankings
 from nrlflow.report.node_map import whole_map
 from nrlflow.report.output_folder import refilled
 from nrlflow.report.results import Results
+from nrlflow.report.winners import scored_row, whole_model
 from nrlflow.report.wording import file_name
-from nrlflow.result_files import EMBEDDING, load_split
-from nrlflow.train.registry import find_method
 
 SUMMARY = "summary.json"
 PREVIEW_ROWS = 5
@@ -35,77 +34,54 @@ def write(results: Results, folder: Path) -> None:
 
 def _answer(results: Results, dataset: str, folder: Path) -> None:
     data, ranked, trained = results.data(dataset), rankings(results, dataset), results.trained(dataset)
-    by_task = {ranking.task: ranking for ranking in reversed(ranked)}
-    best = next(filter(None, map(Ranking.best_vectors, ranked)), next(iter(trained), None))
-    tables: dict[str, tuple[str, pd.DataFrame]] = {}
-    if "classification" in by_task:
-        winner = by_task["classification"].winner
-        tables["labels"] = (
-            winner,
-            predicted_labels(data, _subject(results, dataset, winner), results.study.seed),
-        )
-    if "recommendation" in by_task:
-        winner = by_task["recommendation"].winner
-        tables["new_links"] = winner, _new_links(results, dataset, data, winner)
+    best = next(filter(None, (ranking.best_of(trained) for ranking in ranked)), next(iter(trained), None))
+    found: dict[str, tuple[str, pd.DataFrame]] = {}
+    for ranking in {ranking.task: ranking for ranking in reversed(ranked)}.values():
+        for name, table in _predictions(results, dataset, data, ranking):
+            table["at_chance"] = ranking.advice.verdict == "at_chance"
+            found[name] = ranking.winner, table
     summary: dict[str, Any] = {"vectors": best, "map": None}
     if best in trained and results.tasks:
         embedding = Embedding.load(trained[best])
-        tables["neighbours"] = best, nearest_neighbours(data.graph, embedding)
+        found["neighbours"] = best, marked(data.graph, tables.neighbours(data, embedding, None, 10))
         if results.is_mapped(dataset):
             summary["map"] = _map(data, embedding, results.study.seed, folder / "map.csv")
-    for name, (_, table) in tables.items():
-        write_table(table.round(5), folder / f"{name}.csv")
-    summary["tables"] = [_preview(name, method, table) for name, (method, table) in tables.items()]
+    for name, (_, table) in found.items():
+        write_table(table.round(5) if name not in ("values", "priorities") else table, folder / f"{name}.csv")
+    summary["tables"] = [_preview(name, *each) for name, each in found.items() if name != "probabilities"]
     (folder / SUMMARY).write_text(json.dumps(summary))
-    nodes = {
-        "node": data.graph.ids,
-        "degree": data.graph.undirected().degrees(),
-        "untrained": isolated(data.graph),
-    }
-    write_table(pd.DataFrame(nodes), folder / "nodes.csv")
+    nodes = {"degree": data.graph.undirected().degrees(), "untrained": isolated(data.graph)}
+    write_table(tables.named(data, node=range(data.graph.n_nodes), **nodes), folder / "nodes.csv")
     for label in (label for label in trained if label == best or not ranked):
         embedding = Embedding.load(trained[label])
         write_tsv(embedding, folder / f"{file_name(label)}.tsv")
         write_word2vec(embedding, folder / f"{file_name(label)}.word2vec.txt")
 
 
-def _subject(results: Results, dataset: str, label: str) -> Embedding | Chooser | str:
-    """What was scored under this label, on the whole graph."""
-    method = results.methods[label]
-    if method.control:
-        return method.name
-    if chooses := find_method(method.name).chooses:
-        [path] = (
-            row.candidates
-            for row in results.manifest.embeddings
-            if (row.dataset, row.method) == (dataset, label)
-        )
-        chooser: Chooser = chooses.chooser(Embedding.load(Path(path, EMBEDDING)))
-        return chooser
-    return Embedding.load(results.trained(dataset)[label])
+def _predictions(
+    results: Results, dataset: str, data: Dataset, ranking: Ranking
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The tables that answer one task, by the names of their files."""
+    if ranking.task == "link_prediction":  # its question needs pairs, which only Python's score_pairs gets
+        return
+    row = scored_row(results, dataset, ranking.winner, ranking.name)
+    model, graph = whole_model(results, data, row), data.graph
+    if ranking.task == "classification":
+        yield "labels", _reason_last(marked(graph, model.predict(reasons=True)))
+        chances = model.probabilities()
+        nodes = tables.named(data, node=rows_of(graph, chances.index))
+        yield "probabilities", nodes.join(chances.add_prefix("p(").add_suffix(")").reset_index(drop=True))
+    elif ranking.task == "regression":
+        yield "values", marked(graph, model.predict())
+    elif ranking.task == "prioritisation":
+        yield "priorities", marked(graph, model.prioritise())
+    else:
+        yield "new_links", _reason_last(marked(graph, model.recommend(k=row.protocol["k"], reasons=True)))
 
 
-def _new_links(results: Results, dataset: str, data: Dataset, label: str) -> pd.DataFrame:
-    """Links are ranked with the scorer that the task chose on its first split."""
-    subject, seed = _subject(results, dataset, label), results.study.seed
-    [row, *_] = (
-        row
-        for row in results.manifest.scores
-        if (row.dataset, row.method, row.task) == (dataset, label, "recommendation")
-    )
-    protocol = recommendation.Protocol.model_validate(row.protocol)
-    if isinstance(subject, str):
-        return new_links(data, subject, k=protocol.k, seed=seed)
-    split = load_split(row.splits[0], results.datasets[dataset].parts)
-    on_split = Embedding.load(Path(row.embeddings[0], EMBEDDING))
-    method = find_method(results.methods[label].name)
-    if isinstance(subject, Chooser):
-        assert method.chooses
-        weights = method.chooses.chooser(on_split).ranking_weights(split.train, split.tuning, seed)
-        return new_links(data, subject.ranker(data, weights), k=protocol.k)
-    score_pairs = method.score_pairs
-    scorer = recommendation.choose_scorer(split, on_split, protocol, seed, score_pairs)
-    return new_links(data, subject, scorer, protocol.k, seed=seed, score_pairs=score_pairs)
+def _reason_last(table: pd.DataFrame) -> pd.DataFrame:
+    table["reason"] = table.pop("reason")
+    return table
 
 
 def _map(data: Dataset, embedding: Embedding, seed: int, path: Path) -> dict[str, Any]:
@@ -115,7 +91,8 @@ def _map(data: Dataset, embedding: Embedding, seed: int, path: Path) -> dict[str
 
 
 def _preview(name: str, method: str, table: pd.DataFrame) -> dict[str, Any]:
-    shown = table[~table["untrained"].astype(bool)].drop(columns="untrained").head(PREVIEW_ROWS)
+    shown = table[~table["untrained"].astype(bool)].head(PREVIEW_ROWS)
+    shown = shown.drop(columns=["untrained", "at_chance"], errors="ignore")
     cells = [
         [f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row]
         for row in shown.to_numpy(object)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from nrlflow.errors import InputError, nearest
-from nrlflow.report.compare import paired
+from nrlflow.evaluate.intervals import paired, samples
 from nrlflow.report.results import Results, select
 from nrlflow.study import Claim
 
@@ -51,7 +51,7 @@ def comparisons(results: Results, claim: Claim) -> pd.DataFrame:
     """The paired difference of each of the claim's pairs, in each cell that has both."""
     rows = []
     for place, cell in select(results.splits, claim).groupby(PLACE, sort=False):
-        values = cell.pivot_table(index="split", columns="method", values="value")
+        values = {method: samples(rows) for method, rows in cell.groupby("method")}
         for better, than in claim.compared():
             if better in values and than in values:
                 gap = paired(values[better], values[than])

@@ -1,16 +1,16 @@
-"""Which method wins each task of a data set, and which are tied with it."""
+"""Which method wins each task of a data set, which are tied with it, and the advice in words."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import pandas as pd
 
-from nrlflow.report.compare import standings
+from nrlflow.evaluate.advice import GUESSES, Advice, advise, deciding_scores, standings
 from nrlflow.report.results import Results
-from nrlflow.report.wording import metric_name, plain
+from nrlflow.report.wording import measure_name
 
-# Vectors are judged by the first of these that was run. Uniform negatives reward knowing the hubs alone.
-TASKS_BY_WEIGHT = ("classification", "link_prediction", "recommendation")
-HARDER_NEGATIVES = "degree_matched"
+# Vectors are judged by the first of these that was run.
+TASKS_BY_WEIGHT = ("classification", "regression", "prioritisation", "link_prediction", "recommendation")
 
 
 class Ranking(NamedTuple):
@@ -20,46 +20,53 @@ class Ranking(NamedTuple):
     name: str
     measure: str
     table: pd.DataFrame
+    advice: Advice
 
     @property
     def winner(self) -> str:
         return str(self.table["label"].iloc[0])
 
-    def best_vectors(self) -> str | None:
-        return next(iter(self.table.loc[~self.table["control"], "label"]), None)
+    def best_of(self, labels: Collection[str]) -> str | None:
+        return next((label for label in self.table["label"] if label in labels), None)
 
 
 def rankings(results: Results, dataset: str) -> list[Ranking]:
-    """Each task is ranked by its first metric."""
     found = []
     costs = results.costs[results.costs["dataset"] == dataset].set_index("method")
-    for (task, name), rows in results.splits[results.splits["dataset"] == dataset].groupby(
-        ["task", "name"], sort=False
-    ):
-        metric, kinds = rows["metric"].iloc[0], list(rows["negatives"])
-        negatives = HARDER_NEGATIVES if HARDER_NEGATIVES in kinds else kinds[0]
-        rows = rows[(rows["metric"] == metric) & (rows["negatives"] == negatives)]
-        table = standings(rows)
-        table["label"] = rows.groupby("method")["label"].first()
-        table["control"] = [results.methods[label].control for label in table["label"]]
+    scores = results.splits[results.splits["dataset"] == dataset]
+    for (task, name), rows in scores.groupby(["task", "name"], sort=False):
+        labels = rows.groupby("method")["label"].first()
+        about = {method: results.methods[label] for method, label in labels.items()}
+        controls = [method for method, info in about.items() if info.control]
+        advice = advise(rows, controls, [method for method, info in about.items() if info.name in GUESSES])
+        rows = deciding_scores(rows)
+        table = standings(rows[rows["metric"] == advice.metric]).assign(label=labels)
+        table["control"] = table.index.isin(controls)
         for cost in ("seconds", "peak_mb"):
             table[cost] = table["label"].map(costs[cost])
-        measure = metric_name(metric) + (f", {plain(negatives)} negatives" if negatives else "")
-        found.append(Ranking(task, name, measure, table))
+        measure = measure_name(advice.metric, rows["negatives"].iloc[0], task)
+        found.append(Ranking(task, name, measure, table, advice))
     return sorted(found, key=lambda ranking: TASKS_BY_WEIGHT.index(ranking.task))
 
 
 def advice(ranking: Ranking) -> str:
-    table = ranking.table
-    best, *tied = table.index[table["top"]]
-    words = [f"Use {best} ({ranking.measure}: {table['mean'].iloc[0]:.3f})."]
-    if tied:
-        words.append(f"The splits cannot tell it from {', '.join(tied)}.")
-    controls = table[table["control"]]
-    if "random" in tied or best == "random":
-        words.append("Nothing beats chance clearly, so do not trust these predictions.")
-    elif table["control"].iloc[0]:
-        words.append("It is a simple rule that needs no vectors; no embedding does better here.")
-    elif len(controls) and not controls["top"].any():
-        words.append(f"The best control, {controls.index[0]}, scores {controls['mean'].iloc[0]:.3f}.")
+    given, table = ranking.advice, ranking.table
+    score = f"{ranking.measure}: {given.score:.3f}, likely {given.low:.3f} to {given.high:.3f}"
+    if given.verdict == "at_chance":
+        return (
+            f"No method clearly beats a guess, so do not rely on these predictions. The best is {given.method} "
+            f"({score}), and a guess scores {given.chance:.3f}."
+        )
+    if given.verdict == "simple_rule_suffices":
+        if given.simple_rule == given.method:
+            return f"The simple rule {given.method} suffices ({score}); no other method does better."
+        return (
+            f"The simple rule {given.simple_rule} suffices: at {given.simple_rule_score:.3f} it cannot be told "
+            f"from the best, {given.method} ({score})."
+        )
+    words = [f"Use {given.method} ({score})."]
+    if tied := list(table.index[table["top"]][1:]):
+        words.append(f"The scores cannot tell it from {', '.join(tied)}.")
+    if given.simple_rule:
+        words.append(f"The best simple rule, {given.simple_rule}, scores {given.simple_rule_score:.3f}.")
     return " ".join(words)

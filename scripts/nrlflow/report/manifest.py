@@ -53,7 +53,8 @@ class JobResult:
 class ScoreResult:
     """One method on one data set in the task `study.tasks[entry]`. Without a `job`, `not_run` says why.
 
-    `splits` and `embeddings` are the folders of the edge splits and of the vectors that were scored.
+    `splits` and `embeddings` are the folders of the edge splits and of the vectors that were scored, and
+    `choices` those of the searches among the settings `candidates`. `repeat` counts the study's `seeds`.
     """
 
     entry: int
@@ -62,11 +63,14 @@ class ScoreResult:
     dataset: str
     method: str
     protocol: dict[str, Any]
+    repeat: int = 0
     not_run: str = ""
     failed: bool = False
     job: JobResult | None = None
     splits: list[str] = field(default_factory=list)
     embeddings: list[str] = field(default_factory=list)
+    candidates: list[dict[str, Any]] = field(default_factory=list)
+    choices: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

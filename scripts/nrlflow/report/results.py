@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from nrlflow.analyses.analysis import Analysis
-from nrlflow.evaluate.score import Score
 from nrlflow.graph.dataset import Dataset
 from nrlflow.report.manifest import JobResult, Manifest, ScoreResult
 from nrlflow.result_files import CHOICE, EMBEDDING, MEASURED, RECORD, SCORES, load_parts
@@ -18,7 +17,8 @@ from nrlflow.study import Selection
 
 JOB_LIST = "jobs.txt"  # in a study's tables: the cached results behind them
 CELL = ["dataset", "method", "task", "protocol", "metric", "train_ratio"]
-# `name` is the task's name in the study, `negatives` the last part of the protocol of a link task.
+# `name` is the task's name in the study, `negatives` the last part of the protocol: the negatives of a link
+# task, or a kind of split or rule of a label task.
 DETAIL = ["entry", "name", "negatives", "label", "variant"]
 
 
@@ -28,13 +28,16 @@ class Results:
         self.name, self.study, self.tasks = manifest.name, manifest.study, manifest.study.tasks or []
         self.methods, self.datasets, self.failures = manifest.methods, manifest.datasets, manifest.failures
         self.failed_scores = [row for row in manifest.scores if row.failed]
+        self.failed_scores = list(
+            {(row.entry, row.dataset, row.method): row for row in self.failed_scores}.values()
+        )
         self.held_back = {(row.entry, row.dataset, row.method): row.not_run for row in manifest.scores}
 
     @cached_property
     def splits(self) -> pd.DataFrame:
-        """One row for each score on each split."""
+        """One row for each score on each split, with each of the study's seeds."""
         frames = [self._read_scores(row, row.job) for row in self.manifest.scores if row.job]
-        columns = [*CELL, *DETAIL, "split", "value"]
+        columns = [*CELL, *DETAIL, "seed", "split", "value", "chance", "blocks"]
         return pd.concat(frames, ignore_index=True)[columns] if frames else pd.DataFrame(columns=columns)
 
     @cached_property
@@ -106,7 +109,7 @@ class Results:
 
     def _read_scores(self, row: ScoreResult, job: JobResult) -> pd.DataFrame:
         entry = self.tasks[row.entry]
-        text = dict.fromkeys(Score._field_defaults, str)
+        text = dict.fromkeys(["protocol", "variant", "blocks"], str)
         frame = pd.read_csv(
             Path(job.path, SCORES), dtype=text, na_values={"value": "nan"}, keep_default_na=False
         )
@@ -118,6 +121,7 @@ class Results:
             negatives=frame["protocol"],
             protocol=["/".join(filter(None, [entry.name, kind])) or unnamed for kind in frame["protocol"]],
             entry=row.entry,
+            seed=self.study.seed + row.repeat,
             name=entry.name or entry.task,
             label=row.method,
         )

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from nrlflow.answers.export import write_table
+from nrlflow.evaluate.advice import standings
 from nrlflow.report.claims import comparisons, judge
-from nrlflow.report.compare import standings
 from nrlflow.report.output_folder import refilled
 from nrlflow.report.ranks import rank_tables
 from nrlflow.report.results import CELL, JOB_LIST, Results
@@ -106,7 +106,7 @@ def write(results: Results, folder: Path) -> None:
             for suffix, render in ((".md", markdown), (".tex", latex)):
                 with (scratch / (table.stem + suffix)).open("a", encoding="utf-8") as file:
                     print(render(table), file=file)
-        write_table(results.splits[[*CELL, "split", "value"]], scratch / "splits.csv")
+        write_table(results.splits[[*CELL, "split", "value", "seed"]], scratch / "splits.csv")
         write_table(results.costs, scratch / "costs.csv")
         (scratch / JOB_LIST).write_text("\n".join(results.manifest.jobs) + "\n", "utf-8")
         if results.study.claims:

@@ -168,4 +168,12 @@ def memory(size: Size, params: Params) -> float:
     return 10 * size.nodes * (3 * len(params.parts or ()) * params.dim + 2 * CONTENT_COLUMNS) + 60 * size.arcs
 
 
-METHOD = Method(params=Params, fit=fit, needs=needs, sized=sized, memory=memory, citation="")
+METHOD = Method(
+    params=Params,
+    fit=fit,
+    needs=needs,
+    sized=sized,
+    memory=memory,
+    uses=("weights", "direction", "features", "text"),
+    citation="",
+)

@@ -1,6 +1,7 @@
 """`auto` as a model. Its `vectors` are the candidates, which it weighs anew for each task."""
 
 from functools import cached_property
+from typing import Any
 
 from nrlflow.embedding import Embedding
 from nrlflow.models import regression
@@ -18,9 +19,12 @@ from nrlflow.threads import use_threads
 class Auto(Model):
     evidence = "similar vectors and short paths"
 
+    @classmethod
+    def columns(cls, params: Any) -> int:
+        return 10 * int(params.dim)
+
     @cached_property
     def parts(self) -> Parts:
-        assert self.vectors is not None
         return Parts(self.vectors)
 
     @property

@@ -2,7 +2,8 @@
 
 from nrlflow.pipeline.steps.step import Step
 from nrlflow.result_files import EDGE_PARTS, PAIRS, save_parts
-from nrlflow.split.edges import SplitParams, split_edges
+from nrlflow.split.edge_split import SplitParams
+from nrlflow.split.edges import split_edges
 
 
 def run(step: Step) -> None:

@@ -1,20 +1,18 @@
 """Run a method, or make one of its intermediates."""
 
-import json
 from importlib import import_module
 
+from nrlflow.models.methods import vector_method
 from nrlflow.pipeline.steps.step import Step, require_unchanged
 from nrlflow.recipe import Inputs, Method, Need
-from nrlflow.result_files import CHOICE, EMBEDDING, INTERMEDIATE
-from nrlflow.train.registry import find_method
+from nrlflow.result_files import EMBEDDING, INTERMEDIATE, chosen_settings
 from nrlflow.train.run import check, fit
 
 
 def run(step: Step) -> None:
     spec = step.spec
-    recipe = find_method(spec["method"]) if "method" in spec else import_module(spec["stage"]).STAGE
-    chosen = json.loads((step.inputs.choice[0] / CHOICE).read_text())["number"] if step.inputs.choice else 0
-    settings = spec["candidates"][chosen]
+    recipe = vector_method(spec["method"]) if "method" in spec else import_module(spec["stage"]).STAGE
+    settings = chosen_settings(spec["candidates"], next(iter(step.inputs.choice), None))
     params, data = recipe.params.model_validate(settings), step.data()
     check(spec.get("method") or spec["stage"], Need(recipe, params), data)
     step.checkpoint.parent.mkdir(parents=True, exist_ok=True)
