@@ -53,7 +53,7 @@ class NodeVectors(TransformerMixin, BaseEstimator):
         self.graph, self.method, self.seed, self.threads, self.params = graph, method, seed, threads, params
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return super().get_params(deep=False) | self.params  # type: ignore[no-any-return]
+        return super().get_params(deep=False) | self.params
 
     def set_params(self, **params: Any) -> Self:
         NodeVectors.__init__(self, **(self.get_params() | params))

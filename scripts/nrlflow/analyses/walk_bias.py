@@ -83,9 +83,8 @@ def judge(table: "pd.DataFrame", options: Options) -> dict[str, Finding]:
         ("roles", "communities", "degree_explained", "The share of log degree's variance explained"),
     ):
         values = table.pivot_table(index="seed", columns="aim", values=merit)
-        ahead, gap = difference(
-            *(table[table["aim"] == each].assign(split=0) for each in (aim, other)), merit
-        )
+        own, others = (table[table["aim"] == each].assign(split=0) for each in (aim, other))
+        ahead, gap = difference(own, others, merit)
         evidence = (
             f"{name} is {values[aim].mean():.3f} with the settings for {aim} and {values[other].mean():.3f} "
             f"with the others: {gap} over {options.seeds} seeds."

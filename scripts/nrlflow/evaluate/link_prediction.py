@@ -105,7 +105,7 @@ def _test(split: EdgeSplit, negatives: str, scorer: Scorer, wanted: tuple[str, .
             value, blocks = ranking_jackknife(
                 metrics.by_name(metric), positive, rivals, edges[:, 0], ends[..., 0]
             )
-        count = negative.size if metric == "average_precision" else negative.shape[-1]
+        count = negative.size if metric == "average_precision" else np.size(negative, -1)
         chance = metrics.chance(metric, len(positive), count)
         yield Score(
             metric, split.params.train_ratio, split.params.split, value, negatives, "", chance, blocks

@@ -155,7 +155,7 @@ class Dataset:
             _unpack_json("names", arrays),
             _unpack_json("node_types", arrays),
             _unpack_fields(EdgeDetails, arrays),
-            all_labels and LabelSplits(all_labels, arrays["roles"]),
+            LabelSplits(all_labels, arrays["roles"]) if all_labels else None,
             _unpack_fields(HeldOutEdges, arrays),
         )
 

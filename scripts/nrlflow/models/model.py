@@ -180,7 +180,7 @@ class Model(Predictor):
         """The same method on other data."""
         model: Any = self.kind.build(data, self.params, self.seed, vectors)
         model.threads, model.read_options = self.threads, self.read_options
-        return model  # type: ignore[no-any-return]
+        return model
 
     def tune_on(
         self, task: str, split: EdgeSplit, tuned: "Model", negatives: str, scorer: str = "auto"
@@ -266,5 +266,5 @@ class Model(Predictor):
         graph = self.data.graph
         if nodes is None:
             return np.setdiff1d(askable(self.data, known), known)
-        sides = [] if graph.sides is None else np.unique(graph.sides[known])
+        sides = np.unique([] if graph.sides is None else graph.sides[known])
         return rows_of(graph, nodes, bool(sides[0]) if len(sides) == 1 else None)

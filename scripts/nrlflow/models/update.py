@@ -22,7 +22,7 @@ MIN_EDGES_KEPT = 0.5
 def update(model: Model, graph: Any, inputs: dict[str, Any]) -> Model:
     before = model.data
     if isinstance(graph, Graph | Dataset):
-        options = {}
+        options: dict[str, Any] = {}
     else:
         options = {"directed": before.graph.directed, "bipartite": before.graph.sides is not None}
         options |= model.read_options

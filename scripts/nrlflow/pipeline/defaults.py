@@ -63,7 +63,7 @@ def _can_classify(source: Source) -> bool:
 
 
 def _can_hold_out(source: Source) -> bool:
-    counts, (nodes, arcs) = source.audit, source.data.size
+    counts, (nodes, arcs, _) = source.audit, source.data.size
     pairs = (
         2 * counts["source nodes"] * counts["target nodes"]
         if "source nodes" in counts

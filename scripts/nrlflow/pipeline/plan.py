@@ -227,7 +227,7 @@ class Plan:
 def _unfit(source: Source, task: str) -> str:
     """Why a data set's labels do not suit a task, or "" if they do."""
     if source.label_kind is None:
-        return f"has no labels {'to classify' if task == 'classification' else 'to learn from'}; give labels=FILE."
+        return "has no labels to learn from; give labels=FILE."
     if task == TASK_OF_KIND[source.label_kind] or (task == "prioritisation" and "positives" in source.has):
         return ""
     wanted = next(kind for kind, suited in TASK_OF_KIND.items() if suited == task)

@@ -30,7 +30,7 @@ class Summary:
 
     @classmethod
     def of(cls, data: Dataset) -> Self:
-        roles, held_out = data.label_splits and data.label_splits.roles, data.held_out_edges
+        roles, held_out = data.label_splits.roles if data.label_splits else None, data.held_out_edges
         facts = {name: getattr(data, name) is not None for name in ("labels", "features", "text")} | {
             "positives": has_positives(data.labels),
             "times": has_times(data),

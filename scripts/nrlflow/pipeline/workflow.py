@@ -23,7 +23,7 @@ RECORDED = (*PAPERS, "leaderboard")
 
 
 class Config(OwnFiles):
-    """The keys of `OwnFiles`, with `methods`, `tasks`, `seed`, `seeds` and `split`, make the study `custom`."""
+    """The keys of `OwnFiles`, with those from `methods` to `split`, make the study `custom`."""
 
     edges: str | None = None  # type: ignore[assignment]
     methods: Any = None

@@ -54,15 +54,15 @@ def advice(ranking: Ranking) -> str:
     score = f"{ranking.measure}: {given.score:.3f}, likely {given.low:.3f} to {given.high:.3f}"
     if given.verdict == "at_chance":
         return (
-            f"No method clearly beats a guess, so do not rely on these predictions. The best is {given.method} "
-            f"({score}), and a guess scores {given.chance:.3f}."
+            f"No method clearly beats a guess, so do not rely on these predictions. "
+            f"The best is {given.method} ({score}), and a guess scores {given.chance:.3f}."
         )
     if given.verdict == "simple_rule_suffices":
         if given.simple_rule == given.method:
             return f"The simple rule {given.method} suffices ({score}); no other method does better."
         return (
-            f"The simple rule {given.simple_rule} suffices: at {given.simple_rule_score:.3f} it cannot be told "
-            f"from the best, {given.method} ({score})."
+            f"The simple rule {given.simple_rule} suffices: at {given.simple_rule_score:.3f} it cannot be "
+            f"told from the best, {given.method} ({score})."
         )
     words = [f"Use {given.method} ({score})."]
     if tied := list(table.index[table["top"]][1:]):

@@ -71,7 +71,7 @@ class Splits(Settings):
         return self.model_copy(update={"split": "fair" if self.split == "random" else self.split or default})
 
     def splits(self) -> list[SplitParams]:
-        kind: Kind = "fair" if self.split in (None, "random") else self.split  # type: ignore[assignment]
+        kind: Kind = "fair" if self.split in (None, "random") else self.split
         ratios = self.train_ratios[:1] if kind == "given" else self.train_ratios
         repeats = self.repeats if kind in ("fair", *PAPERS_KINDS) else 1
         return [

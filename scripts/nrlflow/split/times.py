@@ -55,9 +55,9 @@ def hold_latest(
     order = dated[np.lexsort((rng.random(len(dated)), times[dated], edges[dated, 0]))]
     _, first, source, counts = np.unique(edges[order, 0], True, True, True)
     place = np.arange(len(order)) - first[source]
-    start, end = (np.maximum(np.round(share * counts), 1)[source] for share in shares)
-    shuffled = rng.permutation(np.flatnonzero(place >= start))
-    held, tests = order[shuffled], (place >= end)[shuffled]
+    kept, untested = (np.maximum(np.round(share * counts), 1)[source] for share in shares)
+    shuffled = rng.permutation(np.flatnonzero(place >= kept))
+    held, tests = order[shuffled], (place >= untested)[shuffled]
     if not tests.any():
         raise InputError("No source has enough edges to spare its latest. Set split=random.")
     past = graph.with_edges(*(np.delete(part, held, axis=0) for part in graph.edges()))
