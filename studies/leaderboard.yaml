@@ -60,6 +60,7 @@ tasks:
     datasets: [blogcatalog, ppi, wikipedia_pos, cora, citeseer, cane_cora, airports_brazil, airports_usa, flights, wiki]
     also_top_k: true
     reserve: 0
+    folds: 0
   - {<<: *labels, datasets: [deezer_hu, dblp_prone, dblp_citation], train_ratios: [0.1]}
   - task: link_prediction
     datasets: [wiki, cane_hepth, cane_zhihu, ego_facebook, astroph, movielens]

@@ -3,19 +3,31 @@
 from collections.abc import Collection
 from typing import Any
 
+from nrlflow.evaluate.tasks import LINK_TASKS
+from nrlflow.models.model import TASK_OF_KIND
 from nrlflow.pipeline.sources import Source
 from nrlflow.study import MethodEntry, Study, TaskEntry
 
 CUSTOM = "custom"  # the name of the study, and of the data set, of the user's own graph
-CONTROLS = ("random", "degree", "wvrn", "adamic_adar", "common_neighbours", "preferential_attachment")
-MIN_LABELLED = 20
+CONTROLS = (
+    "random",
+    "degree",
+    "wvrn",
+    "label_spreading",
+    "adamic_adar",
+    "common_neighbours",
+    "preferential_attachment",
+)
+FOLDS = 10
+MAX_EASE_SIDE = 5_000  # it inverts a matrix of this size several times on each split
+MIN_LABELLED, MIN_POSITIVES = 20, 5
 MIN_EDGES = 20
 MAX_DENSITY = 0.9  # beyond this share of all pairs, too few non-edges are left to rank against
 SMALL, LARGE = 5_000, 200_000
 
 
 def with_defaults(study: Study, sources: dict[str, Source]) -> Study:
-    """Outside the papers, controls join every comparison."""
+    """Outside the papers, controls join every comparison, and labels are also cross-validated."""
     if study.is_paper:
         return study
     methods = study.methods
@@ -23,12 +35,31 @@ def with_defaults(study: Study, sources: dict[str, Source]) -> Study:
         methods = {
             name: MethodEntry.model_validate(entry) for name, entry in _methods(sources.values()).items()
         }
-    present = {entry.method or label for label, entry in methods.items()} | methods.keys()
-    has_text = any("text" in source.has for source in sources.values())
-    controls = [name for name in (*CONTROLS, *["tfidf"] * has_text) if name not in present]
-    methods = methods | {name: MethodEntry() for name in controls}
     tasks = _tasks(sources, methods) if study.tasks is None else study.tasks
-    return study.model_copy(update={"methods": methods, "tasks": tasks})
+    present = {entry.method or label for label, entry in methods.items()} | methods.keys()
+    controls = _controls(sources.values(), {task.task for task in tasks})
+    methods = methods | {name: entry for name, entry in controls.items() if name not in present}
+    return study.model_copy(update={"methods": methods, "tasks": [_completed(task, study) for task in tasks]})
+
+
+def _controls(sources: Collection[Source], tasks: Collection[str]) -> dict[str, MethodEntry]:
+    controls = dict.fromkeys(CONTROLS, MethodEntry())
+    if any("text" in source.has for source in sources):
+        controls["tfidf"] = MethodEntry()
+    if "prioritisation" in tasks:
+        controls["personalised_pagerank"] = MethodEntry()
+    sizes = [source.data.size for source in sources]
+    fitting = [size.nodes for size in sizes if (size.smaller_side or size.nodes) <= MAX_EASE_SIDE]
+    if "recommendation" in tasks and fitting:
+        too_large = [size.nodes - 1 for size in sizes if size.nodes not in fitting]
+        controls["ease"] = MethodEntry(most_nodes=min([max(fitting), *too_large]))
+    return controls
+
+
+def _completed(task: TaskEntry, study: Study) -> TaskEntry:
+    defaults: dict[str, Any] = {"folds": FOLDS} if task.task in ("classification", "regression") else {}
+    defaults |= {"split": study.split} if task.task in LINK_TASKS and study.split else {}
+    return task.model_copy(update={"settings": defaults | task.settings})
 
 
 def _methods(sources: Collection[Source]) -> dict[str, dict[str, Any]]:
@@ -47,19 +78,30 @@ def _methods(sources: Collection[Source]) -> dict[str, dict[str, Any]]:
 
 
 def _tasks(sources: dict[str, Source], methods: dict[str, MethodEntry]) -> list[TaskEntry]:
-    labelled = [name for name, source in sources.items() if _can_classify(source)]
+    tasks = [
+        TaskEntry(task=task, datasets=suited)
+        for task in TASK_OF_KIND.values()
+        if (suited := [name for name, source in sources.items() if task in _label_tasks(source)])
+    ]
     linked = [name for name, source in sources.items() if _can_hold_out(source)]
     ready_made = [label for label, entry in methods.items() if "vectors" in entry.settings]
-    tasks = [TaskEntry(task="classification", datasets=labelled)] if labelled else []
-    for task in ("link_prediction", "recommendation") if linked else ():
+    for task in LINK_TASKS if linked else ():
         tasks.append(TaskEntry(task=task, datasets=linked, without=ready_made))
     return [*tasks, TaskEntry(task="visualization")]
 
 
-def _can_classify(source: Source) -> bool:
-    counts = source.audit
-    enough = counts.get("labelled nodes", MIN_LABELLED) >= MIN_LABELLED and counts.get("labels") != 1
-    return "labels" in source.has and enough
+def _label_tasks(source: Source) -> list[str]:
+    """A column of 0 and 1 that covers all nodes leaves none to classify, so its zeros are also ranked."""
+    counts, kind = source.audit, source.label_kind
+    labelled = counts.get("labelled nodes", MIN_LABELLED)
+    enough = "test_labels" in source.has or labelled >= (
+        MIN_POSITIVES if kind == "positives" else MIN_LABELLED
+    )
+    if kind is None or not enough or (kind != "positives" and counts.get("labels") == 1):
+        return []
+    everyone = [counts.get(name) for name in ("nodes", "source nodes", "target nodes")]
+    ranks_zeros = kind == "classes" and "positives" in source.has and labelled in everyone
+    return [TASK_OF_KIND[kind], *["prioritisation"] * ranks_zeros]
 
 
 def _can_hold_out(source: Source) -> bool:
@@ -70,4 +112,6 @@ def _can_hold_out(source: Source) -> bool:
         else nodes * (nodes - 1)
     )
     loops = counts.get("loops", 0)
+    if "test_edges" in source.has:
+        return True
     return counts.get("edges", arcs) - loops >= MIN_EDGES and arcs - loops <= MAX_DENSITY * pairs

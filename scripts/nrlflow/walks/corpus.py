@@ -81,4 +81,12 @@ def _work(size: Size, params: WalkParams) -> float:
     return size.nodes * params.walks * params.length * (2e-8 if params.p == params.q == 1 else 1e-7)
 
 
-STAGE = Stage(rule="walks", params=WalkParams, write=_write, read=Walks, memory=_memory, work=_work)
+STAGE = Stage(
+    rule="walks",
+    params=WalkParams,
+    write=_write,
+    read=Walks,
+    memory=_memory,
+    work=_work,
+    file_bytes=lambda size, params: 4 * size.nodes * params.walks * params.length,
+)
