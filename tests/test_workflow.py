@@ -98,7 +98,7 @@ def test_code_that_is_edited_during_a_run_is_not_stored_under_the_old_key(tmp_pa
     config = {"studies": {"s": {"datasets": ["karate"], "methods": {"spectral": {"dim": 2}}, "tasks": []}}}
     output = snakemake(root, config=config, root=root, succeeds=False)
     assert "code changed after the run had started" in output
-    assert [rule_of(path) for path in finished_jobs(root)] == ["graph"]
+    assert {rule_of(path) for path in finished_jobs(root)} == {"graph", "proximity"}
 
 
 def test_snakemakes_own_report(checkout):
