@@ -5,8 +5,8 @@ import csv
 import gzip
 import io
 import lzma
+import re
 from itertools import pairwise
-from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -19,8 +19,7 @@ from scipy import sparse
 from nrlflow.errors import InputError
 from nrlflow.graph.audit import audit
 from nrlflow.graph.read import read_dataset, read_graph
-from nrlflow.graph.readers.numbers import read_numbers
-from nrlflow.graph.readers.table import Table
+from nrlflow.graph.readers.layout import split_text
 
 EDGES = [
     ("ann", "bob", 1250.5),
@@ -67,10 +66,10 @@ WEIGHTED_FORMS = {
     "padded": lines("{}, {} , {}"),
     "quoted": lines('"{}","{}","{}"'),
     "header": "source,target,weight\n" + CSV,
-    "unknown header": "employee,manager,meetings\n" + CSV,
+    "unknown header": "employee,manager,meeting count\n" + CSV,
     "commented header": "# from to year weight\n" + lines("{} {} 1999 {}"),
     "reversed columns": "Weight,Target,Source\n" + lines("{2},{1},{0}"),
-    "row numbers": ",who,whom,n\n" + "".join(f"{i},{u},{v},{w}\n" for i, (u, v, w) in enumerate(EDGES)),
+    "row numbers": ",who,whom,count\n" + "".join(f"{i},{u},{v},{w}\n" for i, (u, v, w) in enumerate(EDGES)),
     "gephi": "Source,Target,Type,Id,Label,Weight\n" + lines("{},{},Undirected,7,,{}"),
     "bom and crlf": ("\ufeffsource,target,weight\n" + CSV).replace("\n", "\r\n"),
     "cr": CSV.replace("\n", "\r"),
@@ -182,23 +181,23 @@ RING = "".join(f"{a}x,{b}x\n" for a, b in zip("abcdefghijkl", "bcdefghijkla", st
         ("a,b,nan\nb,c,nan\n", "line 1: the weight 'nan' is not a number"),
         ("a,b,1\nb,c,\nc,d,2\n", "line 2.*the weight is missing"),
         ("a b\nb c 1\nc d 2\n", "line 1.*the weight is missing"),
-        ("a b\nb c\nc d 2\n", "line 3 has 3 cells"),
+        ("a b\nb c\nc d 2\n", "line 3: most lines have 2 cells"),
         ("a,b,1\nb,c,1e39\n", "line 2.*outside"),
         ("a,b,1\nb,c,1e-50\n", "line 2.*outside"),
         ("a b {'weight': 1}\nb c {}\n", "line 2: the weight is missing"),
         ("a;b;1,250\nb;c;3\n", "line 1: the comma in '1,250'.*decimal=comma"),
         ("a;b;1,5\nb;c;2.5\n", "line 2: the weight '2.5' is not a number"),
-        ("source,target,weight\na,b,1,5\n", "line 2 has 4 cells but the header has 3"),
+        ("source,target,weight\na,b,1,5\n", "line 2: the line has more cells than the header"),
         ("a,b\n,c\n", "line 2.*an id is missing"),
         ("a b\nb c\nc\n", "line 3.*an id is missing"),
         ('a,b\nb,"c\nd,e"\n', "line 2.*several lines"),
-        ("a b\nb c\nNew York b\n", "line 3 has 3 cells.*quotes"),
-        ("a,b\n#c,d\n", "line 2: '#c' may be an id.*comments=false"),
+        ("a b\nb c\nNew York b\n", "line 3: most lines have 2.*quotes"),
+        ("a,b\n#c,d\n", "line 2: this may be an id.*comments=false.*'#c'"),
         ("employee,manager\n" + RING, "line 1.*header=true"),
-        ("a,knows,b\nb,likes,c\nc,knows,a\n", "column 3 seems to hold ids"),
-        ("0,a,b\n1,b,c\n2,c,a\n", "column 3 seems to hold ids"),
+        ("a,knows,b\nb,likes,c\nc,knows,a\n", "column 3 may hold ids"),
+        ("0,a,b\n1,b,c\n2,c,a\n", "column 3 may hold ids"),
         ("target,weight\na,1\n", "no column for the target"),
-        ("from,to,calls,mails\na,b,1,2\n", "could be 'calls', 'mails'"),
+        ("from,to,calls,mails\na,b,1,2\n", "'calls', 'mails' may or may not be weights"),
         ("userId,movieId\n1,1\n2,1\n", "bipartite=true"),
         ("0 1 0 0\n1 0 1 0\n0 1 0 1\n0 0 1 0\n", "format=matrix"),
         ("a\nb\n", "needs two ids"),
@@ -208,7 +207,7 @@ RING = "".join(f"{a}x,{b}x\n" for a, b in zip("abcdefghijkl", "bcdefghijkla", st
         ("a,b\nb,é\n".encode("cp1252"), "line 2.*encoding=cp1252"),
         (CSV.encode("utf-16-le"), "encoding=utf-16"),
         ('{"nodes": [], "links": []}', "JSON"),
-        ("*Vertices 2\n1 a\n2 b\n", "Pajek"),
+        ("*Vertices 2\n*Edges\n1 3\n", "line 3: an edge needs two numbers from 1 to 2"),
     ],
 )
 def test_mistakes_are_named(file, content, message):
@@ -220,7 +219,7 @@ def test_bad_paths_and_options(file, tmp_path):
     for source, options, message in [
         (tmp_path / "absent.csv", {}, "No such file"),
         (tmp_path, {}, "cannot be read"),
-        (file("x", "e.xlsx"), {}, "Save the table as CSV"),
+        (file("x", "e.xls"), {}, "save the table as CSV"),
         (42, {}, "must be a path"),
         (file("from,to\na,b\n"), {"columns": ["form", "to"]}, "did you mean 'from'"),
         (file(CSV, "e.csv"), {"columns": [1, 9]}, "position from 1 to 3"),
@@ -264,11 +263,12 @@ def test_any_quoted_ids_in_any_order(tmp_path_factory, edges, separator, random)
 
 @given(st.lists(st.lists(st.text('ab,"\n', min_size=1, max_size=4), min_size=1, max_size=4), min_size=1))
 def test_cells_and_line_numbers_agree_with_the_csv_module(rows):
+    rows = [[re.sub("\n+", "\n", cell) for cell in row] for row in rows]  # empty lines are dropped
     out, starts = io.StringIO(), []
     for row in rows:
         starts.append(out.getvalue().count("\n") + 1)
         csv.writer(out, lineterminator="\n").writerow(row)
-    table = Table.split(Path("x"), out.getvalue().encode(), "comma")
+    table = split_text("x", out.getvalue().encode(), "comma", False)
     assert [table.row(row) for row in range(len(table))] == rows
     assert table.lines.tolist() == starts
 
@@ -358,7 +358,5 @@ def test_audit_and_notes_count_what_was_read(file):
 def test_numbers_agree_with_float(numbers, form):
     texts = [form.format(number) for number in numbers]
     for decimal, mark in (("point", "."), ("comma", ",")):
-        table = Table.split(Path("x"), "".join(f"{t}\n" for t in texts).replace(".", mark).encode(), "tab")
-        assert read_numbers(table, table.column(0)[:, None], decimal)[:, 0].tolist() == list(
-            map(float, texts)
-        )
+        table = split_text("x", "".join(f"{t}\n" for t in texts).replace(".", mark).encode(), "tab", False)
+        assert table.numbers([0], decimal)[:, 0].tolist() == list(map(float, texts))

@@ -123,11 +123,11 @@ def test_mappings_and_mat_files(tmp_path):
         ("labels", "a\nb\na\n", "needs an id"),
         ("labels", "id,label\n1,\n2,NA\n", "gives no node"),
         ("labels", "id,label\n1,a\n,b\n", "line 3: the id is missing"),
-        ("features", "id,x\n1,2\n2,\n", r"line 3: column 2 \(x\) has no value"),
+        ("features", "id,x\n1,2\n2,\n", r"line 3: column 2 \(x\) is missing"),
         ("features", "id,x,y\n1,2,3 kg\n2,1,4 kg\n", "line 2.*'3 kg'"),
         ("features", "zz,2,about 3\n1,2,3\n2,1,4\n", "line 1.*'about 3'"),
-        ("features", "1,2\n2,1\n1,3\n", "line 3: the id '1' is listed before"),
-        ("features", "1,x\n2,y\n", "no column of numbers"),
+        ("features", "1,2\n2,1\n1,3\n", "line 3: the id is listed before.*'1'"),
+        ("features", "1,x,p\n2,y,q\n", "no column of numbers"),
         ("text", "id,text\n1,\n", "gives no node"),
     ],
 )
@@ -138,11 +138,11 @@ def test_mistakes_are_named(file, kind, content, message):
 
 def test_bad_mappings(file):
     for options, message in [
-        ({"labels": ["a", "b"]}, "a path or a mapping"),
+        ({"text": ["a", "b"]}, "must be a path"),
         ({"labels": file("[1]", "a.json")}, "one JSON object"),
         ({"labels": file('{"1":\n}', "b.json")}, "line 2"),
-        ({"features": {1: [1, 2], 2: [1]}}, "all of one length"),
-        ({"features": {1: [1, float("nan")]}}, "'1' is missing or infinite"),
+        ({"features": {1: [1, 2.5], 2: [1]}}, "all of one length"),
+        ({"features": {1: [1, float("nan")]}}, "missing or not a finite number.*'1'"),
     ]:
         with pytest.raises(InputError, match=message):
             read_dataset(GRAPH, **options)

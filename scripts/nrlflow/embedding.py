@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from nrlflow.errors import InputError
-from nrlflow.files import load_arrays, save_arrays
+from nrlflow.files import load_arrays, save_arrays, text_array
 from nrlflow.graph.lookup import find_rows, is_one_id, matching_rows
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Embedding:
     state: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
-        self.ids = np.asarray(self.ids, dtype=str)
+        self.ids = text_array(self.ids)
         self.vectors = np.ascontiguousarray(self.vectors, dtype=np.float32)
         if self.vectors.ndim != 2 or len(self.vectors) != len(self.ids):
             raise InputError(

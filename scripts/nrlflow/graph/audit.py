@@ -3,8 +3,10 @@
 import numpy as np
 from scipy.sparse import csgraph
 
-from nrlflow.graph.dataset import Dataset
+from nrlflow.graph.dataset import TEST, VALIDATION, Dataset
 from nrlflow.graph.graph import Graph
+
+HELD_OUT = (("validation", VALIDATION), ("test", TEST))
 
 
 def isolated(graph: Graph) -> np.ndarray:
@@ -43,4 +45,25 @@ def audit(data: Dataset) -> dict[str, int]:
         counts["features"] = data.features.shape[1]
     if data.text is not None:
         counts["nodes with text"] = sum(map(bool, data.text))
+    if data.node_types is not None:
+        counts["types of node"] = len(set(data.node_types))
+    if data.edge_details is not None and data.edge_details.type_names is not None:
+        counts["types of edge"] = len(data.edge_details.type_names)
+    if data.label_splits is not None:
+        roles = data.label_splits.roles[0]
+        counts |= {f"{name} nodes": np.sum(roles == role) for name, role in HELD_OUT if role in roles}
+    for name, _ in HELD_OUT:
+        if (pairs := getattr(data.held_out_edges, name, None)) is not None:
+            counts[f"{name} edges"] = len(pairs)
     return {name: int(count) for name, count in counts.items()}
+
+
+def headed_audit(data: Dataset) -> dict[str, int]:
+    """`audit` in the user's own words: the sides go by their columns' headings, and labels by their kind."""
+    names = dict(zip(("source nodes", "target nodes"), data.end_headings or (), strict=False))
+    names = {side: f"{heading} nodes" for side, heading in names.items() if len(set(names.values())) == 2}
+    if data.labels is not None and data.labels.kind == "numbers":
+        names |= {"labels": "different numbers", "labelled nodes": "nodes with a number"}
+    if data.labels is not None and data.labels.kind == "positives":
+        names |= {"labelled nodes": "known positives"}
+    return {names.get(name, name): count for name, count in audit(data).items()}

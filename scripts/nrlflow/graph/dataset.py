@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from nrlflow.files import load_arrays, pack_csr, save_arrays, unpack_csr
+from nrlflow.files import load_arrays, pack_csr, save_arrays, text_array, unpack_csr
 from nrlflow.graph.graph import Graph
 
 LabelKind = Literal["classes", "numbers", "positives"]
@@ -99,6 +99,7 @@ class Dataset:
     """`labels` are those that a model may learn from; with `label_splits`, the first split's training labels.
 
     `names` are shown beside the ids. `notes` tells how the files were read: a heading and a sentence each.
+    `end_headings` are those of the edges' two columns, which name the sides of a bipartite graph.
     """
 
     graph: Graph
@@ -111,6 +112,7 @@ class Dataset:
     edge_details: EdgeDetails | None = None
     label_splits: LabelSplits | None = None
     held_out_edges: HeldOutEdges | None = None
+    end_headings: list[str] | None = None
 
     @property
     def size(self) -> Size:
@@ -128,8 +130,10 @@ class Dataset:
         """The data set as arrays, in parts that change apart. A part that it lacks is empty."""
         graph, splits = self.graph, self.label_splits
         sides = {} if graph.sides is None else {"sides": graph.sides}
+        # Long ids are Python's strings, whose array has no bytes of its own to hash.
+        ids = _pack_json(long_ids=graph.ids.tolist()) if graph.ids.dtype == object else {"ids": graph.ids}
         return {
-            "graph": {"ids": graph.ids, **pack_csr("adjacency", graph.adjacency), **sides}
+            "graph": {**ids, **pack_csr("adjacency", graph.adjacency), **sides}
             | _pack_json(directed=graph.directed),
             "attributes": _pack_json(text=self.text)
             | ({} if self.features is None else pack_csr("features", self.features)),
@@ -137,7 +141,7 @@ class Dataset:
             "label_splits": {"roles": splits.roles, **_pack_labels("all", splits.labels)} if splits else {},
             "edge_details": _pack_fields(self.edge_details) | _pack_json(node_types=self.node_types),
             "held_out_edges": _pack_fields(self.held_out_edges),
-            "description": _pack_json(notes=self.notes, names=self.names),
+            "description": _pack_json(notes=self.notes, names=self.names, end_headings=self.end_headings),
         }
 
     @classmethod
@@ -145,9 +149,10 @@ class Dataset:
         """From the graph and any other of `parts()`."""
         arrays = {name: array for part in parts for name, array in part.items()}
         directed = _unpack_json("directed", arrays)
+        ids = arrays["ids"] if "ids" in arrays else text_array(_unpack_json("long_ids", arrays))
         all_labels = _unpack_labels("all", arrays)
         return cls(
-            Graph(arrays["ids"], unpack_csr("adjacency", arrays), directed, arrays.get("sides")),
+            Graph(ids, unpack_csr("adjacency", arrays), directed, arrays.get("sides")),
             _unpack_labels("labels", arrays),
             unpack_csr("features", arrays) if "features_data" in arrays else None,
             _unpack_json("text", arrays),
@@ -157,6 +162,7 @@ class Dataset:
             _unpack_fields(EdgeDetails, arrays),
             LabelSplits(all_labels, arrays["roles"]) if all_labels else None,
             _unpack_fields(HeldOutEdges, arrays),
+            _unpack_json("end_headings", arrays),
         )
 
     def save(self, path: str | Path) -> None:

@@ -7,8 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from nrlflow.errors import TooLargeError
+from nrlflow.files import text_array
 
-MOST_ARCS = 2**31 - 1
+MAX_ARCS = 2**31 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +34,15 @@ class Graph:
             adjacency = adjacency.maximum(adjacency.T).tocsr()
         adjacency.eliminate_zeros()
         adjacency.sort_indices()
-        if adjacency.nnz > MOST_ARCS:
+        if adjacency.nnz > MAX_ARCS:
             raise TooLargeError(
-                f"The graph has {adjacency.nnz:,} arcs, and the limit is {MOST_ARCS:,}. Thin it."
+                f"The graph has {adjacency.nnz:,} arcs, and the limit is {MAX_ARCS:,}. Thin it."
             )
         # One index type for all graphs, so that each kernel compiles once.
         adjacency.indices, adjacency.indptr = sparse.safely_cast_index_arrays(adjacency, np.int32)
         if ids is None:
             ids = [str(row) for row in range(adjacency.shape[0])]
-        return cls(np.asarray(ids, dtype=str), adjacency, directed)
+        return cls(text_array(ids), adjacency, directed)
 
     @property
     def n_nodes(self) -> int:

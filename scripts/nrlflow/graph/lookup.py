@@ -29,6 +29,16 @@ def row_index(graph: Graph) -> dict[str, int]:
     return _ROWS[graph]
 
 
+def own_ids(graph: Graph) -> list[str]:
+    """The ids as the user wrote them, without the side that a bipartite graph may put in front."""
+    ids = graph.ids.tolist()
+    if graph.sides is None or not all(
+        map(str.startswith, ids, (f"{SIDES[s]}:" for s in graph.sides.tolist()))
+    ):
+        return ids
+    return [name.partition(":")[2] for name in ids]
+
+
 def is_one_id(nodes: Any) -> bool:
     return isinstance(nodes, str) or not isinstance(nodes, Iterable)
 

@@ -9,7 +9,7 @@ import jinja2
 
 from nrlflow.analyses.embedding_map import OTHER
 from nrlflow.files import atomic
-from nrlflow.graph.audit import audit
+from nrlflow.graph.audit import headed_audit
 from nrlflow.report.answers import SUMMARY
 from nrlflow.report.claims import judge
 from nrlflow.report.figures import pictures
@@ -55,7 +55,7 @@ def _overview(results: Results, dataset: str, answers: Path) -> dict[str, Any]:
     kind = ["directed" if graph.directed else "undirected", "weighted" if graph.weighted else "unweighted"]
     return {
         "name": dataset,
-        "audit": audit(data),
+        "audit": headed_audit(data),
         "kind": ", ".join([*kind, *["bipartite"] * (graph.sides is not None)]),
         "notes": data.notes,
         "methods": list(results.trained(dataset)),

@@ -1,266 +1,224 @@
-"""Edge lists, adjacency lists and adjacency matrices in text files."""
+"""Tables of edges: edge lists, adjacency lists, matrices, SIF, DIMACS and Pajek."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from nrlflow.errors import InputError
 from nrlflow.graph.readers import headings
-from nrlflow.graph.readers.edge_columns import end_columns, holds_dictionaries, weight_column
-from nrlflow.graph.readers.edges import Edges, check_weights
-from nrlflow.graph.readers.layout import (
-    find_separator,
-    recurs,
-    settle_marked_rows,
-    split_top,
-    words_over_numbers,
-)
-from nrlflow.graph.readers.numbers import is_number, is_word, read_numbers, to_number
-from nrlflow.graph.readers.objects import matrix_edges
-from nrlflow.graph.readers.options import Columns, ReadOptions
-from nrlflow.graph.readers.table import SAMPLE_ROWS, Table, quoted
+from nrlflow.graph.readers.edge_columns import headed_ends, read_edge_list
+from nrlflow.graph.readers.edges import Edges, check_declared, check_weights
+from nrlflow.graph.readers.layout import split_text, take_header, words_over_numbers
+from nrlflow.graph.readers.matrices import matrix_edges
+from nrlflow.graph.readers.numbers import is_number, is_word, parse_numbers
+from nrlflow.graph.readers.options import ReadOptions
+from nrlflow.graph.readers.table import SAMPLE_ROWS, TEXT, Table, encode
 
 _NUMBERING = re.compile(r"\d+|(?<=[_ ])\w$")
 # These are a header even where, as in a graph of words, they are also nodes.
 SURE_HEADINGS = ({"source", "target"}, {"from", "to"}, {"src", "dst"})
 
 
-def read_edge_table(path: Path, text: bytes, options: ReadOptions) -> Edges:
-    comments = options.comments is not False
-    table = Table.split(path, text, options.separator or find_separator(path, text, comments), comments)
-    table, skipped = settle_marked_rows(table, options.comments)
-    if not len(table):
-        raise InputError(f"{path} has no rows of data. Check that it is the right file.")
-    form = options.format or _find_form(table, options.columns)
-    if form == "adjlist":
-        edges = _adjacency_list(table, options.header)
-    elif form == "matrix":
-        edges = _adjacency_matrix(table, options)
-    else:
-        table, remarks = split_top(table, text, partial(_is_edge, options.columns), options.header)
-        edges = _edge_list(table, options)
-        edges.remarks[:0] = remarks
-    edges.remarks += skipped
-    return edges
-
-
-def _find_form(table: Table, columns: Columns) -> str:
-    if columns.source is not None:
-        return "edgelist"
-    if re.search(r"adj(acency)?[-_ ]?list|\.adj\b", table.path.name.lower()):
-        return "adjlist"
-    if _matrix_names(table):
-        return "matrix"
-    if len(table) >= 4 and (table.widths == len(table)).all() and all(map(is_number, table.row(0))):
-        raise InputError(f"{table.path} is a square table of numbers. Set format=matrix or format=edgelist.")
-    if table.separator == "space" and np.count_nonzero(np.bincount(table.widths)) >= 3:
-        heads = table.hashes(table.column(0))
+def read_edge_text(path: Path, text: bytes, form: str, options: ReadOptions, with_negatives: bool) -> Edges:
+    separator = "space" if form in ("pajek", "dimacs") else options.separator
+    separator = separator or (("tab" if b"\t" in text else "space") if form == "sif" else None)
+    table = split_text(str(path), text, separator, options.comments)
+    if form in ("pajek", "dimacs"):
+        return _numbered_nodes(table, options)
+    if form == "sif":
+        table.refuse(table.widths == 2, "a line of SIF has a source, a type and one or more targets.")
+        return _adjacency_list(table, 2)
+    guessing = not options.format and options.columns.source is None
+    if form == "adjlist" or (guessing and _is_adjacency_list(path, table)):
+        cells, below = table.row(0), table[1:]
+        titled = (
+            words_over_numbers(cells, below)
+            and not pc.any(pc.is_in(below.cells.flatten(), pa.array(cells, TEXT))).as_py()
+        )
+        return _adjacency_list(below if (titled if options.header is None else options.header) else table, 1)
+    if (guessing or form == "matrix") and len(table) > 2 and table.width == len(table):
+        names, top = table.text(0)[1:].to_pylist(), table.row(0)
         if (
-            len(np.unique(heads)) == len(heads)
-            and np.isin(table.hashes(table.from_column(1)[1]), heads).all()
+            top[-len(names) :] == names
+            and len(set(names)) == len(names)
+            and (len(names) > 3 or not is_number(top[0]))
         ):
-            return "adjlist"
-    return "edgelist"
+            return read_edge_table(replace(table[1:], header=("", *names)), options, with_negatives)
+        if guessing and len(table) >= 4 and all(map(is_number, top)) and (table.widths == len(table)).all():
+            raise InputError(f"{path} is a square table of numbers. Set format=matrix or format=edgelist.")
+    table = take_header(table, partial(_is_edge, table, options), options.header)
+    return read_edge_table(table, options, with_negatives)
 
 
-def _is_edge(columns: Columns, table: Table, row: int) -> bool:
-    """Whether a row at the top is an edge, and not a title or header."""
-    cells = table.row(row)
-    named = [name for name in (columns.source, columns.target, columns.weight) if isinstance(name, str)]
-    if any(is_word(name) and name.casefold() in map(str.casefold, cells) for name in named):
-        return False
-    if any(pair <= set(map(str.lower, cells)) for pair in SURE_HEADINGS):
-        return False
-    if not cells[0] and cells[1:] == [str(column) for column in range(len(cells) - 1)]:
-        return False  # pandas numbers the columns that have no name
-    if not any(map(is_word, cells[:2])) or recurs(table, row, 2):
-        return True
-    below = table[row + 1 : row + SAMPLE_ROWS]
-    if len(below) and _is_title(table, row):
-        return False
-    if (
-        any(map(is_number, cells))
-        and sum(map(headings.is_known, cells)) < 2
-        and len(cells) == below.usual_width()
-    ):
-        return True
-    if words_over_numbers(table, row):
-        return False
-    # user_1,user_2 is a header, unless the rows below look just like it.
-    others = set(below.texts(below.from_column(0)[1][:2000])).difference(cells)
-    shapes = {_NUMBERING.sub("", text) for text in others}
-    if any(_NUMBERING.sub("", cell) in shapes for cell in cells[:2] if cell):
-        return True
-    known = sum(headings.means(cell, headings.ANY) for cell in cells)
-    return not (known >= 2 or cells[:2] == ["u", "v"] or headings.numbered_pair(cells, range(len(cells))))
-
-
-def _is_title(table: Table, row: int) -> bool:
-    below = table[row + 1 :]
-    lone = sum(map(bool, table.row(row))) == 1 < below.usual_width()
-    if table.separator != "space":
-        return lone
-    gaps = np.diff(table.lines[row : row + 4])
-    set_apart = len(gaps) > 1 and gaps[0] > 1 and (gaps[1:] == 1).all() and not is_number(table.row(row)[-1])
-    prose = table.widths[row] > below.usual_width() and is_word(table.row(row)[-1])
-    return bool(lone or prose or set_apart)
-
-
-def _edge_list(table: Table, options: ReadOptions) -> Edges:
+def read_edge_table(table: Table, options: ReadOptions, with_negatives: bool) -> Edges:
+    guessing = not options.format and options.columns.source is None
+    if not (options.format == "matrix" or (guessing and _is_matrix(table))):
+        return read_edge_list(table, options, with_negatives)
     table.refuse_wide_rows()
-    source, target = end_columns(table, options.columns)
-    names, codes = table.distinct(np.concatenate([table.column(source), table.column(target)]))
-    ends = codes.reshape(2, -1)
-    if table.header and {table.header[source], table.header[target]} <= set(names):
-        copies = np.equal([names.index(table.header[column]) for column in (source, target)], ends.T).all(
-            axis=1
-        )
-        # Files that were joined end to end repeat their header. Were it an edge, its ends would have others.
-        if (
-            copies.any()
-            and not copies.all()
-            and not np.isin(ends[:, ~copies], ends[:, copies.argmax()]).any()
-        ):
-            edges = _edge_list(table[~copies], options)
-            edges.remarks.append(
-                f"Skipped the header where it is repeated, as at line {table.lines[copies.argmax()]}."
-            )
-            return edges
-    _check_ids(table, names, ends)
-    if not table.header and options.header is None:
-        _refuse_possible_header(table, names, ends)
-    edges = Edges(str(table.path), names, ends[0], ends[1])
-    if table.header:
-        edges.headings = table.header[source], table.header[target]
-        _refuse_merged_sides(edges, options)
-    others = [column for column in range(table.width) if column not in (source, target)]
-    weight = weight_column(table, others, options.columns.weight)
-    if weight is not None:
-        edges.weights = _weights(table, weight, options)
-    roles = {source: "source", target: "target"} | ({} if edges.weights is None else {weight: "weight"})
-    read = [f"{table.name(column)}: {roles.get(column, 'not used')}" for column in range(table.width)]
-    edges.remarks.append("; ".join(read).replace("c", "C", 1) + ".")
-    return edges
+    named = bool(table.header) and (
+        not table.header[0] or bool(table.separator) or not is_number(table.sample(0)[0])
+    )
+    values = table.numbers(range(named, table.width), options.decimal)
+    table.refuse(np.isnan(values).any(axis=1), "each cell of a matrix needs a weight, or 0 for no edge.")
+    if not named:
+        return matrix_edges(values, table.origin, options)
+    rows, tops = table.text(0).to_pylist(), list(table.header[1:])
+    if len(set(rows)) < len(rows) or len(set(tops)) < len(tops):
+        raise InputError(f"{table.origin}: an id has two rows or two columns of the matrix. Merge them.")
+    if is_square := set(rows) == set(tops) and not options.bipartite:
+        values = values[np.argsort(rows)[np.argsort(np.argsort(tops))]]
+    edges = matrix_edges(values, table.origin, options.model_copy(update={"bipartite": not is_square}))
+    remarks = ["Read as a matrix, with the ids in its first row and column."]
+    return replace(edges, ids=tops if is_square else rows + tops, remarks=remarks)
 
 
-def _check_ids(table: Table, names: list[str], ends: np.ndarray) -> None:
-    for code, name in enumerate(names):
-        if not name or "\n" in name:
-            row = int((ends == code).any(axis=0).argmax())
-            problem = (
-                "an id runs over several lines. Close its quote" if name else "an id is missing. Fill it in"
-            )
-            raise InputError(
-                f"{table.place(row)}: in {quoted(table.row(row), 4)}, {problem} or remove the line."
-            )
-
-
-def _refuse_possible_header(table: Table, names: list[str], ends: np.ndarray) -> None:
-    """Two unknown headings above text ids look like an edge, but like none of the others."""
-    counts = np.bincount(ends.ravel())
-    first = [names[code] for code in ends[:, 0]]
-    if len(table) < 10 or counts[ends[:, 0]].max() > 1 or any(re.search(r"\d", name) for name in first):
-        return
-    if (
-        not any(map(is_number, table.row(0)))
-        and np.sum(counts[ends].max(axis=0) == 1) <= 1 + len(table) // 100
-    ):
-        raise InputError(
-            f"{table.place(0)}: {quoted(first)} occur nowhere else, so this may be a header or an edge. "
-            "Set header=true or header=false."
-        )
-
-
-def _refuse_merged_sides(edges: Edges, options: ReadOptions) -> None:
-    users, items = edges.headings
-    if options.bipartite is not None or headings.means(users, headings.ITEM):
-        return
-    two_kinds = headings.means(users, headings.USER) and headings.means(items, headings.ITEM)
-    if two_kinds and len(shared := np.intersect1d(edges.sources, edges.targets)):
-        raise InputError(
-            f"{edges.origin}: {len(shared):,} ids, such as {quoted([edges.names[shared[0]]])}, occur both as "
-            f"{users} and as {items}. Set bipartite=true to keep them apart, or bipartite=false if they are "
-            "the same nodes."
-        )
-
-
-def _weights(table: Table, column: int, options: ReadOptions) -> np.ndarray | None:
-    cells = table.column(column)
-    if holds_dictionaries(table, column):
-        return _dictionary_weights(table, cells, options.columns.weight)
-    weights = read_numbers(table, cells[:, None], options.decimal)[:, 0]
-
-    def describe(row: int) -> tuple[str, str]:
-        hint = "" if table.header or cells[row] else " (for an adjacency list, set format=adjlist)"
-        return table.place(row) + hint, table.texts(cells[row : row + 1])[0]
-
-    check_weights(weights, describe)
-    return weights
-
-
-def _dictionary_weights(table: Table, cells: np.ndarray, wanted: object) -> np.ndarray | None:
-    """The weights in networkx's `{'weight': 2}`, also where it wrote `np.float64(2.0)`."""
-    key = wanted if isinstance(wanted, str) and not wanted.isdecimal() else "weight"
-    pattern = re.compile(rf"""['"]{re.escape(key)}['"]\s*:\s*(?:np\.\w+\()?['"]?([^,}})'"]*)""")
-    texts, codes = table.distinct(cells)
-    written = [found[1] if (found := pattern.search(text)) else "" for text in texts]
-    if not any(written) and wanted is None:
-        return None
-    try:
-        values = np.array(written, dtype=np.float64)
-    except ValueError:
-        values = np.array([to_number(text, "point") for text in written])
-    check_weights(values[codes], lambda row: (table.place(row), written[codes[row]]))
-    return values[codes]
-
-
-def _adjacency_list(table: Table, header: bool | None) -> Edges:
-    remarks = ["Read as an adjacency list: each line is a node, then its neighbours."]
-    if header is None and words_over_numbers(table, 0):
-        header = not np.isin(
-            table.hashes(table[1:].from_column(0)[1]), table.hashes(table[:1].from_column(0)[1])
-        ).any()
-    if header:
-        remarks.append(f"Skipped line {table.lines[0]} as a title: {quoted(table.row(0))}.")
-        table = table[1:]
-    rows, neighbours = table.from_column(1)
-    filled = table.cells[neighbours, 1] > 0
-    names, codes = table.distinct(np.concatenate([table.column(0), neighbours[filled]]))
-    if "" in names:
-        _check_ids(table, names, codes[None, : len(table)])
-    return Edges(str(table.path), names, codes[rows[filled]], codes[len(table) :], remarks=remarks)
-
-
-def _matrix_names(table: Table) -> list[str]:
-    """The ids of a table whose first row repeats its first column."""
-    if len(table) < 3 or table.widths[0] < len(table) - 1 or (table.widths[1:] != len(table)).any():
-        return []
-    names = table.texts(table.column(0)[1:])
-    distinct = len(set(names)) == len(names) and (len(names) > 3 or not is_number(table.row(0)[0]))
-    return (
-        names
-        if distinct and table.row(0)[-len(names) :] == names and all(map(is_number, table.row(1)[1:]))
-        else []
+def _is_matrix(table: Table) -> bool:
+    """Whether the first column and the header are ids, and all else is numbers."""
+    if not table.header or table.width < 3:
+        return False
+    firsts = table[: table.width].text(0).to_pylist()
+    cells = [cell for column in range(1, min(table.width, 20)) for cell in table[:100].sample(column)]
+    if not all(map(is_number, cells)) or len(set(firsts)) < len(firsts) or not cells:
+        return False
+    is_sparse = table.width > 3 and sum(cell in ("0", "0.0") for cell in cells) > len(cells) / 3
+    has_ends = headed_ends(table.header) or (headings.numbered_pair(table.header) and not is_sparse)
+    is_headed = is_sparse or (not table.header[0] and all(map(is_word, firsts)))
+    return set(firsts) == set(table.header[1:]) or (
+        is_headed and not has_ends and len(table.text(0).unique()) == len(table)
     )
 
 
-def _adjacency_matrix(table: Table, options: ReadOptions) -> Edges:
-    names = _matrix_names(table)
-    skip = int(bool(names))
-    table = table[skip:]
-    if (table.widths != len(table) + skip).any():
-        raise InputError(
-            f"{table.path} is not a square matrix. Give each node a row and a column in the same order, "
-            "with 0 where there is no edge."
-        )
-    n = len(table)
-    cells = table.from_column(skip)[1]
-    values = read_numbers(table, cells.reshape(n, n), options.decimal)
-    check_weights(values.ravel(), lambda at: (table.place(at // n), table.texts(cells[at : at + 1])[0]))
-    edges = matrix_edges(values, str(table.path), options)
-    if names:
-        edges.names = names * (len(edges.names) // n)
-        edges.remarks = ["Read as an adjacency matrix, with the ids in its first row and column."]
+def _is_edge(table: Table, options: ReadOptions, row: int) -> bool:
+    """Whether a row at the top is an edge, and not a title or header."""
+    cells, below, columns = table.row(row), table[row + 1 : row + SAMPLE_ROWS], options.columns
+    asked = {
+        str(name).casefold()
+        for name in (columns.source, columns.target, columns.weight, columns.time)
+        if name
+    }
+    folded = set(map(str.casefold, cells))
+    if any(map(is_word, asked & folded)) or any(pair <= folded for pair in SURE_HEADINGS):
+        return False
+    if not cells[0] and len(cells) > 2 and below.sample(0) and row == 0:
+        return False  # pandas gives its index no heading
+    if not any(map(is_word, cells[:2])) or _recurs(cells, below):
+        return True
+    return not _is_heading(table, row) or _recurs(cells, table[row + SAMPLE_ROWS :])
+
+
+def _is_heading(table: Table, row: int) -> bool:
+    """Whether a row looks like a title or header, and unlike the rows below it."""
+    cells, below = table.row(row), table[row + 1 : row + SAMPLE_ROWS]
+    lone = sum(map(bool, cells)) == 1 < below.usual_width()
+    gaps = np.diff(table.lines[row : row + 4])
+    set_apart = len(gaps) > 1 and gaps[0] > 1 and (gaps[1:] == 1).all() and not is_number(cells[-1])
+    is_prose = 0 < below.usual_width() < len(cells) and is_word(cells[-1])
+    if lone or (table.separator == "space" and (set_apart or is_prose)):
+        return True
+    if any(map(is_number, cells)) and headings.count_usual(cells) < 2 and len(cells) == below.usual_width():
+        return False
+    if words_over_numbers(cells, below):
+        return True
+    # user_1,user_2 is a header, unless the rows below look just like it.
+    shapes = {
+        _NUMBERING.sub("", text) for text in below.cells.flatten()[:2000].to_pylist() if text not in cells
+    }
+    if any(_NUMBERING.sub("", cell) in shapes for cell in cells[:2] if cell):
+        return False
+    usual = sum(headings.means(cell, headings.ANY) for cell in cells)
+    return bool(usual >= 2 or cells[:2] == ["u", "v"] or headings.numbered_pair(cells))
+
+
+def _recurs(cells: list[str], later: Table) -> bool:
+    """Whether one of a row's first two cells is found again in those of a later row, other than its copy."""
+    own, ends = pa.array(filter(None, cells[:2]), TEXT), [later.text(0), later.text(1)]
+    is_copy = np.all(
+        [np.asarray(pc.equal(end, cell)) for end, cell in zip(ends, cells, strict=False)], axis=0
+    )
+    return any((np.asarray(pc.is_in(end, own)) & ~is_copy).any() for end in ends)
+
+
+def _is_adjacency_list(path: Path, table: Table) -> bool:
+    if re.search(r"adj(acency)?[-_ ]?list|\.adj\b", path.name.lower()):
+        return True
+    if table.separator != "space" or np.count_nonzero(np.bincount(table.widths)) < 3:
+        return False
+    heads = table.text(0).unique()
+    return len(heads) == len(table) and pc.all(pc.is_in(table.cells_from(1)[1], heads)).as_py()
+
+
+def _adjacency_list(table: Table, first: int) -> Edges:
+    """Each line is a node and, from the column `first` on, its neighbours. SIF has a type between."""
+    table.refuse(np.asarray(pc.equal(table.text(0), "")), "an id is missing. Fill it in or remove the line.")
+    rows, neighbours = table.cells_from(first)
+    ids, codes = encode(pa.concat_arrays([table.text(0), neighbours]))
+    remarks = [
+        f"Read as {'SIF' if first == 2 else 'an adjacency list'}: each line is a node and its neighbours."
+    ]
+    types = table.text(1).take(rows) if first == 2 else None
+    return Edges(table.origin, ids, codes[rows], codes[len(table) :], types=types, remarks=remarks)
+
+
+def _numbered_nodes(table: Table, options: ReadOptions) -> Edges:
+    """Pajek and DIMACS: a line that declares the nodes 1 to n, then edges. An arc is directed."""
+    firsts = np.array(pc.utf8_lower(table.text(0)))
+    starts = np.asarray(pc.starts_with(table.text(0), "*"))
+    is_pajek = starts.any()
+    kinds = firsts[np.maximum.accumulate(np.where(starts, np.arange(len(table)), 0))] if is_pajek else firsts
+    known = ["*network", "*vertices", "*edges", "*arcs", "*edgeslist", "*arcslist", *"cpnea"]
+    table.refuse(
+        ~np.isin(kinds, known), "only vertices, edges and arcs are read. Export the graph as a list of edges."
+    )
+    declared = np.flatnonzero(np.isin(firsts, ["*vertices", "p"]))
+    sizes = [int(cell) for row in declared.tolist() for cell in table.row(row) if cell.isdecimal()]
+    if len(declared) != 1 or not sizes:
+        raise InputError(f"{table.origin} must state its number of nodes once, as in '*Vertices 34'.")
+    check_declared(table.origin, sizes[0], len(table.cells.values) // 2)
+    is_edge = np.isin(kinds, [*known[2:6], "e", "a"]) & ~starts
+    listing, kinds, at = table[is_edge], kinds[is_edge], int(not is_pajek)
+    rows, cells = listing.cells_from(at + 1)
+    are_lists = np.isin(kinds, known[4:6])
+    is_end = are_lists[rows] | (np.diff(rows, prepend=-1) > 0)
+    rows = rows[is_end]
+    ends = parse_numbers(
+        pa.concat_arrays([listing.text(at).take(rows), cells.filter(is_end)]), "point", str
+    ).reshape(2, -1)
+    outside = np.isin(
+        np.arange(len(listing)), rows[~((ends >= 1) & (ends <= sizes[0]) & (ends % 1 == 0)).all(axis=0)]
+    )
+    listing.refuse(
+        outside | (~are_lists & (listing.widths < 2 + at)),
+        f"an edge needs two numbers from 1 to {sizes[0]:,}.",
+    )
+    ids, mutual = list(map(str, range(1, sizes[0] + 1))), ~np.isin(kinds[rows], ["*arcs", "*arcslist", "a"])
+    edges = Edges(
+        table.origin,
+        ids,
+        ends[0].astype(int) - 1,
+        ends[1].astype(int) - 1,
+        directed=not mutual.all(),
+        mutual=mutual,
+    )
+    edges.remarks = [f"Read as {'Pajek' if is_pajek else 'DIMACS, whose lengths are not weights'}."]
+    if is_pajek:
+        if options.columns.weight is not False:
+            weights = np.where(
+                are_lists, np.nan, parse_numbers(listing.text(2), options.decimal, listing.place)
+            )
+            edges.weights = check_weights(
+                np.nan_to_num(weights, nan=1)[rows], lambda e: (listing.place(rows[e]), str(weights[rows[e]]))
+            )
+        if len(sizes) > 1 and options.bipartite is not False:
+            edges.sides = np.arange(sizes[0]) >= sizes[1]
+        vertices = table[~is_edge & ~starts]
+        name_of = dict(zip(vertices.text(0).to_pylist(), vertices.text(1).to_pylist(), strict=True))
+        if len(set(names := [name_of.get(number) or number for number in ids])) == len(ids):
+            edges.ids = names
+        else:
+            edges.nodes = Table.of(table.origin, [("id", ids), ("name", names)], "node")
     return edges

@@ -1,110 +1,148 @@
-"""Edges as a file lists them, and the graph that they make."""
+"""Edges as an input lists them, and the graph that they make."""
 
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
-from nrlflow.errors import InputError
+from nrlflow.errors import InputError, TooLargeError
+from nrlflow.graph.dataset import Dataset, EdgeDetails
 from nrlflow.graph.graph import Graph
+from nrlflow.graph.lookup import SIDES
 from nrlflow.graph.readers.numbers import LARGEST
 from nrlflow.graph.readers.options import ReadOptions
-from nrlflow.graph.readers.table import quoted
+from nrlflow.graph.readers.sources import quoted
+from nrlflow.graph.readers.table import TEXT, Table, encode
 
-SIDES = ("source", "target")
-LONGEST_ID = 1000
+MAX_ID_LENGTH = 1000
+MAX_DECLARED_NODES = 10**8
+MAX_SPARE_NODES = 2 * 10**6  # declared beyond ten for each edge
 SMALLEST = float(np.finfo(np.float32).tiny)
 
 
 @dataclass(eq=False)
 class Edges:
-    """`sources` and `targets` index `names`, in any order and with repeats.
+    """`sources` and `targets` index `ids`, in any order and with repeats, as the rows of `table` if given.
 
-    `directed` is what the file states, if anything, and `sides` likewise. `headings` are those of
-    the two ends' columns.
+    `directed`, `sides` and `two_sided` are what the input states, if anything. `mutual` marks the
+    undirected edges of an input that may have both kinds, and `negative` the pairs that are known to be
+    no edge. `headings` are those of the ends' columns, and `nodes` has the nodes' attributes.
     """
 
     origin: str
-    names: list[str]
+    ids: list[str]
     sources: np.ndarray
     targets: np.ndarray
     weights: np.ndarray | None = None
     directed: bool | None = None
     sides: np.ndarray | None = None
-    headings: tuple[str, str] = ("", "")
+    two_sided: bool = False
+    mutual: np.ndarray | None = None
+    negative: np.ndarray | None = None
+    times: np.ndarray | None = None
+    types: pa.Array | None = None
+    headings: list[str] | None = None
+    nodes: Table | None = None
+    table: Table | None = None
     remarks: list[str] = field(default_factory=list)
 
 
-def check_weights(weights: np.ndarray, describe: Callable[[int], tuple[str, str]]) -> None:
+def check_declared(origin: str, n_nodes: int, n_edges: int) -> None:
+    if n_nodes > min(MAX_DECLARED_NODES, MAX_SPARE_NODES + 10 * n_edges):
+        raise TooLargeError(
+            f"{origin} declares {n_nodes:,} nodes for {n_edges:,} edges. The limit is {MAX_SPARE_NODES:,} "
+            f"and ten for each edge, up to {MAX_DECLARED_NODES:,}. Correct the size, or give a list of edges."
+        )
+
+
+def check_weights(weights: np.ndarray, describe: Callable[[int], tuple[str, str]]) -> np.ndarray:
     """`describe` gives the place of an edge and its weight as written."""
-    bad = np.flatnonzero(~(((weights >= SMALLEST) & (weights <= LARGEST)) | (weights == 0)))
-    if not len(bad):
-        return
-    place, written = describe(bad[0])
-    weight = weights[bad[0]]
-    if not written:
-        problem = "is missing"
-    elif np.isnan(weight):
-        problem = f"{quoted([written])} is not a number"
-    else:
+    if len(bad := np.flatnonzero(~(((weights >= SMALLEST) & (weights <= LARGEST)) | (weights == 0)))):
+        (place, written), weight = describe(int(bad[0])), weights[bad[0]]
         problem = f"{written} is " + ("negative" if weight < 0 else "outside 1e-38 to 3e38")
-    count = f" ({len(bad):,} edges have a bad weight)" if len(bad) > 1 else ""
-    raise InputError(
-        f"{place}: the weight {problem}{count}. Give each edge a weight of 0 or more, remove the edge, "
-        'or ignore all weights with columns="{weight: false}".'
-    )
-
-
-def id_order(ids: np.ndarray) -> np.ndarray:
-    """Ids made of digits first, shorter before longer, so that 2 precedes 10; then the rest as text."""
-    by_text = np.argsort(ids, kind="stable")
-    lengths = np.where(np.strings.isdecimal(ids), np.strings.str_len(ids), np.iinfo(np.int16).max)
-    return by_text[np.argsort(lengths[by_text].astype(np.int16), kind="stable")]
-
-
-def build_graph(edges: Edges, options: ReadOptions) -> tuple[Graph, dict[str, str]]:
-    """The graph, whose node order depends on its ids alone, and the notes on how it was read."""
-    if not edges.names:
-        raise InputError(f"{edges.origin} has no nodes. Check that it is the right file.")
-    if len(longest := max(edges.names, key=len)) > LONGEST_ID:
+        problem = f"{quoted([written])} is not a number" if np.isnan(weight) else problem
         raise InputError(
-            f"{edges.origin}: the id {quoted([longest])} has over {LONGEST_ID:,} characters. "
+            f"{place}: the weight {problem if written else 'is missing'} (bad weights: {len(bad):,}). Give "
+            "each "
+            'edge a weight of 0 or more, remove the edge, or ignore all weights with columns="{weight: '
+            'false}".'
+        )
+    return weights
+
+
+def build_dataset(edges: Edges, options: ReadOptions) -> Dataset:
+    """The graph, whose order of nodes depends on its ids alone, with its edges' details and the notes."""
+    if not edges.ids:
+        raise InputError(f"{edges.origin} has no nodes. Check that it is the right file.")
+    if len(longest := max(edges.ids, key=len)) > MAX_ID_LENGTH:
+        raise InputError(
+            f"{edges.origin}: the id {quoted([longest])} has over {MAX_ID_LENGTH:,} characters. "
             "Check the separator and the columns, or shorten the ids."
         )
     notes = {"Edges": " ".join([f"{edges.origin}: {len(edges.sources):,} edges listed.", *edges.remarks])}
-    if alike := _look_alikes(edges.names):
+    odd = [name for name in edges.ids if not name.isascii() or name.endswith(".0")]
+    plain, known = (
+        [unicodedata.normalize("NFKC", name).removesuffix(".0") for name in odd],
+        set(odd and edges.ids),
+    )
+    if alike := sorted((a, b) for a, b in zip(odd, plain, strict=True) if a != b and b in known):
         notes["Similar ids"] = (
             f"{len(alike):,} ids differ from another only in their Unicode form or a final .0, such as "
             f"{alike[0][0]!a} and {alike[0][1]!a}. They are different nodes."
         )
-    if options.bipartite and edges.sides is None:
+    if edges.sides is None and (edges.two_sided if options.bipartite is None else options.bipartite):
         edges = _separate_sides(edges)
-    ids = np.array(edges.names, dtype=str)
-    order = id_order(ids)
-    sides = None
-    if edges.sides is not None:
-        order = order[np.argsort(edges.sides[order], kind="stable")]
-        sides = edges.sides[order]
-    ids = ids[order]
-    if sides is not None:
-        notes["Sides"] = f"{np.sum(~sides):,} sources and {sides.sum():,} targets."
-        if len(set(edges.names)) < len(ids):
-            ids = np.strings.add(np.where(sides, f"{SIDES[1]}:", f"{SIDES[0]}:"), ids)
-            notes["Sides"] += " Some ids occur on both sides, so all begin with source: or target:."
-    rank = np.empty(len(ids), np.int64)
-    rank[order] = np.arange(len(ids))
+    ids, sides, rank = _order_nodes(edges, notes)
     directed, notes["Direction"] = _direction(edges, options)
-    matrix = _merge(rank[edges.sources], rank[edges.targets], edges.weights, ids, directed, options, notes)
-    return replace(Graph.from_matrix(matrix, ids, directed), sides=sides), notes
+    listed = np.arange(len(edges.sources))
+    sources, targets = rank[edges.sources], rank[edges.targets]
+    if directed and edges.mutual is not None:
+        back = np.flatnonzero(edges.mutual & (sources != targets))
+        listed, sources, targets = (
+            np.r_[listed, back],
+            np.r_[sources, targets[back]],
+            np.r_[targets, sources[back]],
+        )
+    if not directed:
+        sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
+    keys = sources * len(ids) + targets
+    zero = None if edges.weights is None else edges.weights == 0
+    for heading, marked in (("Known negatives", edges.negative), ("Zero weights", zero)):
+        if marked is not None and (dropped := marked[listed]).any():
+            example = quoted(ids[row] for row in divmod(keys[dropped].min(), len(ids)))
+            notes[heading] = f"Not edges: {dropped.sum():,} of the listed edges, such as {example}."
+            keys, listed = keys[~dropped], listed[~dropped]
+    matrix = _merge(keys, None if edges.weights is None else edges.weights[listed], ids, options, notes)
+    # SNAP and Gephi call a graph directed also when it lists every edge both ways.
+    if directed and options.directed is None and edges.headings is not None and not (matrix != matrix.T).nnz:
+        return build_dataset(
+            replace(edges, directed=False, remarks=[*edges.remarks, "All run both ways."]), options
+        )
+    graph = replace(Graph.from_matrix(matrix, ids, directed), sides=sides)
+    headed = edges.headings if edges.headings and all(edges.headings) else None
+    return Dataset(
+        graph, notes=notes, edge_details=_details(edges, keys, listed, len(ids), notes), end_headings=headed
+    )
 
 
-def _look_alikes(names: list[str]) -> list[tuple[str, str]]:
-    odd = [name for name in names if not name.isascii() or name.endswith(".0")]
-    known = set(names) if odd else set()
-    pairs = ((name, unicodedata.normalize("NFKC", name).removesuffix(".0")) for name in odd)
-    return sorted(pair for pair in pairs if pair[0] != pair[1] and pair[1] in known)
+def _order_nodes(edges: Edges, notes: dict[str, str]) -> tuple[list[str], np.ndarray | None, np.ndarray]:
+    """Sources before targets; ids made of digits first, shorter before longer; then the rest as text."""
+    texts = pa.array(edges.ids, TEXT)
+    lengths = pc.if_else(pc.utf8_is_decimal(texts), pc.utf8_length(texts), MAX_ID_LENGTH + 1)
+    keys = ({} if edges.sides is None else {"side": edges.sides}) | {"length": lengths, "text": texts}
+    order = np.asarray(pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys]))
+    ids, sides = texts.take(order).to_pylist(), None if edges.sides is None else edges.sides[order]
+    if sides is not None:
+        named = [f" ({heading})" if heading else "" for heading in edges.headings or ("", "")]
+        notes["Sides"] = f"{np.sum(~sides):,} sources{named[0]} and {sides.sum():,} targets{named[1]}."
+        if len(set(ids)) < len(ids):
+            ids = [f"{SIDES[side]}:{name}" for side, name in zip(sides.tolist(), ids, strict=True)]
+            notes["Sides"] += " Some ids occur on both sides, so all begin with source: or target:."
+    return ids, sides, np.argsort(order)
 
 
 def _direction(edges: Edges, options: ReadOptions) -> tuple[bool, str]:
@@ -116,78 +154,78 @@ def _direction(edges: Edges, options: ReadOptions) -> tuple[bool, str]:
             "Undirected, the default for a list of edges; set directed=true if they have a direction.",
         )
     directed = bool(edges.directed if options.directed is None else options.directed)
-    word = "Directed" if directed else "Undirected"
-    if options.directed is None:
-        return directed, f"{word}, as the input is."
-    return directed, f"{word}, as asked" + (
-        ", although the input is not." if edges.directed == (not directed) else "."
+    why = "as asked" + ", although the input is not" * (edges.directed == (not directed))
+    return (
+        directed,
+        f"{'Directed' if directed else 'Undirected'}, "
+        f"{'as the input is' if options.directed is None else why}.",
     )
 
 
 def _separate_sides(edges: Edges) -> Edges:
     """One node for each id among the sources, and another for each among the targets."""
-    used = np.zeros((2, len(edges.names)), dtype=bool)
+    used = np.zeros((2, len(edges.ids)), dtype=bool)
     used[0, edges.sources] = used[1, edges.targets] = True
     used[0] |= ~used[1]  # an adjacency list's rows without neighbours
-    numbers = (used.cumsum() - 1).reshape(used.shape)
-    sides, names = np.nonzero(used)
-    return replace(
-        edges,
-        names=[edges.names[name] for name in names.tolist()],
-        sources=numbers[0, edges.sources],
-        targets=numbers[1, edges.targets],
-        sides=sides.astype(bool),
+    numbers, (sides, names) = (used.cumsum() - 1).reshape(used.shape), np.nonzero(used)
+    ids, sources, targets = (
+        [edges.ids[name] for name in names],
+        numbers[0, edges.sources],
+        numbers[1, edges.targets],
     )
+    return replace(edges, ids=ids, sources=sources, targets=targets, sides=sides.astype(bool))
 
 
 def _merge(
-    sources: np.ndarray,
-    targets: np.ndarray,
-    weights: np.ndarray | None,
-    ids: np.ndarray,
-    directed: bool,
-    options: ReadOptions,
-    notes: dict[str, str],
+    keys: np.ndarray, weights: np.ndarray | None, ids: list[str], options: ReadOptions, notes: dict[str, str]
 ) -> sparse.csr_array:
-    """One entry for each edge. Adds notes on zero weights and repeats."""
-    n = len(ids)
-    if not directed:
-        sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
-    keys = sources * n + targets
-
-    def example(key: int) -> str:
-        return f"such as {quoted(ids[list(divmod(key, n))])}"
-
+    """One entry for each edge, whose key is its source × the number of nodes + its target."""
+    n, summing = len(ids), options.repeated_edges == "sum"
     if weights is None:
         keys, weights = np.sort(keys), np.ones(len(keys))
     else:
-        if (zero := weights == 0).any():
-            notes["Zero weights"] = (
-                f"Dropped for a weight of 0: {zero.sum():,} of the listed edges, {example(keys[zero].min())}."
-            )
-            keys, weights = keys[~zero], weights[~zero]
-        # A sum must not depend on the order of the rows.
-        order = np.lexsort((weights, keys)) if options.repeated_edges == "sum" else np.argsort(keys)
+        order = (
+            np.lexsort((weights, keys)) if summing else np.argsort(keys)
+        )  # no sum depends on the rows' order
         keys, weights = keys[order], weights[order]
     is_first = np.diff(keys, prepend=-1) != 0
-    firsts = np.flatnonzero(is_first)
-    merged = (np.add if options.repeated_edges == "sum" else np.maximum).reduceat(weights, firsts)
+    merged = (np.add if summing else np.maximum).reduceat(weights, np.flatnonzero(is_first))
     if merged.max(initial=0) > LARGEST:
         raise InputError("The weights of a repeated edge add up to over 3e38. Scale the weights down.")
-    if len(firsts) < len(keys):
-        rule = "Their weights were added."
-        if options.repeated_edges == "max":
-            unequal = np.sum(merged != np.minimum.reduceat(weights, firsts))
-            rule = (
-                f"Where weights differ (for {unequal:,}), the largest is kept"
-                if unequal
-                else "Each counts once"
-            )
-            rule += "; repeated_edges=sum would add them up."
-        way = "" if directed else " or reversed"
-        repeats = keys[~is_first]
+    if len(repeats := keys[~is_first]):
+        rule = "Each counts once, with its largest weight; repeated_edges=sum would add them up."
         notes["Repeats"] = (
-            f"Repeated{way}: {len(repeats):,} of the listed edges, {example(repeats[0])}. {rule}"
+            f"Repeated: {len(repeats):,} of the listed edges, such as "
+            f"{quoted(ids[row] for row in divmod(repeats[0], n))}. "
+            f"{'Their weights were added.' if summing else rule}"
         )
-    rows, columns = np.divmod(keys[firsts], n)
+    rows, columns = np.divmod(keys[is_first], n)
     return sparse.csr_array((merged, columns, np.searchsorted(rows, np.arange(n + 1))), shape=(n, n))
+
+
+def _details(
+    edges: Edges, keys: np.ndarray, listed: np.ndarray, n: int, notes: dict[str, str]
+) -> EdgeDetails | None:
+    if (edges.times is None and edges.types is None) or not len(keys):
+        return None
+    times = np.zeros(len(keys)) if edges.times is None else edges.times[listed]
+    names, types = (
+        ([""], np.zeros(len(keys), int)) if edges.types is None else encode(edges.types.take(listed))
+    )
+    type_names, numbers = np.unique(names, return_inverse=True)
+    kinds = keys * len(names) + numbers[types]
+    order = np.argsort(kinds)
+    firsts = np.flatnonzero(np.diff(kinds[order], prepend=-1))
+    keys, types = np.divmod(kinds[order[firsts]], len(names))
+    details = EdgeDetails(np.column_stack(np.divmod(keys, n)))
+    if edges.times is not None:
+        details = replace(details, times=np.minimum.reduceat(times[order], firsts))
+        span = [
+            np.datetime64(int(t), "s") if 1e7 < abs(times).max() < 1e11 else t
+            for t in (times.min(), times.max())
+        ]
+        notes["Times"] = f"From {span[0]} to {span[1]}. A repeated edge has its earliest time."
+    if edges.types is not None:
+        details = replace(details, types=types, type_names=type_names)
+        notes["Edge types"] = f"{len(names):,} types: {quoted(type_names, 8)}."
+    return details

@@ -1,96 +1,221 @@
-"""A row of numbers for each node."""
+"""What is known of nodes beside their labels: features, text, names and types."""
 
 import re
-from collections.abc import Collection
-from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from nrlflow.errors import InputError
 from nrlflow.graph.readers import headings
-from nrlflow.graph.readers.node_files import (
-    Entries,
-    NodeSource,
-    has_suffix,
-    mat_rows,
-    read_mapping,
-    read_node_table,
-)
-from nrlflow.graph.readers.numbers import LARGEST, MISSING, is_number, read_numbers
-from nrlflow.graph.readers.objects import parse
+from nrlflow.graph.readers.labels import TRUTH, split_cells
+from nrlflow.graph.readers.layout import SEPARATORS
+from nrlflow.graph.readers.node_tables import NodeTable, ask_for_column
+from nrlflow.graph.readers.numbers import LARGEST, is_number, is_word
 from nrlflow.graph.readers.options import ReadOptions
-from nrlflow.graph.readers.table import Table, quoted
+from nrlflow.graph.readers.table import Table, is_numeric
 
 _AMOUNT = re.compile(r"[$€£]? ?[-+]?[\d.,]+ ?[^\d\s]{0,5}")
+NAMES = ("name", "title", "displayname", "fullname", "symbol", "label")
+LabelColumns = list[tuple[NodeTable, list[int]]]
 
 
-def read_features(source: NodeSource, known: Collection[str], options: ReadOptions) -> Entries:
-    if has_suffix(source, ".mat"):
-        entries = mat_rows(source, ("features", "fea", "attributes", "x"))
-    elif has_suffix(source, ".npz"):
-        entries = _npz_rows(Path(str(source)))
-    elif (entries := read_mapping(source, "features", options)) is None:
-        table, key, entries = read_node_table(source, known, options, options.columns.features or [])
-        entries.values = _feature_cells(table, key, options, entries.remarks)
-        return entries
-    if not sparse.issparse(entries.values):
-        try:
-            entries.values = np.array(entries.values, dtype=np.float64).reshape(len(entries.ids), -1)
-        except (TypeError, ValueError):
-            raise InputError(
-                f"{entries.origin}: give each id a list of numbers, all of one length."
-            ) from None
-    stored = sparse.coo_array(entries.values)
-    if len(bad := stored.row[~(np.abs(stored.data) <= LARGEST)]):
-        raise InputError(
-            f"{entries.origin}: a value of {entries.ids[bad[0]]!r} is missing or infinite. Fill it in."
-        )
-    return entries
-
-
-def _npz_rows(path: Path) -> Entries:
-    arrays = parse(path, "NumPy arrays", lambda file: dict(np.load(file)))
-    ids, vectors = arrays.get("ids"), arrays.get("vectors")
-    if ids is None or vectors is None or ids.ndim != 1 or vectors.shape[:1] != ids.shape:
-        raise InputError(f"{path} needs the arrays 'ids' and 'vectors', with one row for each id.")
-    return Entries(str(path), ids.astype(str).tolist(), vectors)
-
-
-def _feature_cells(table: Table, key: int, options: ReadOptions, remarks: list[str]) -> np.ndarray:
-    table.refuse_wide_rows()
-    if options.columns.features:
-        columns = [table.locate(name, "features") for name in options.columns.features]
-    else:
-        sample = table[:100]
-        others = [column for column in range(table.width) if column != key]
-        # `12 kg` or `$5` is a number gone wrong, to be reported; a column of names is left out.
-        texts = {column: sample.texts(sample.column(column)) for column in others}
-        columns = [
-            c for c in others if any(map(is_number, texts[c])) or all(map(_AMOUNT.fullmatch, texts[c]))
+def without_labels(nodes: NodeTable, columns: list[int], labels: LabelColumns) -> list[int]:
+    """The columns that are not one which was read as the label, nor its copy under any name or spelling."""
+    table, copies = nodes.table, set()
+    for other, label_columns in labels:
+        # The last row of each node in the table of labels; the extra place is for the ids that have no node.
+        line_of = np.full(max(nodes.rows.max(), other.rows.max()) + 2, -1)
+        line_of[other.rows], line_of[-1] = np.arange(len(other.rows)), -1
+        shared = np.flatnonzero((line_of[nodes.rows] >= 0) & ~pd.Index(nodes.rows).duplicated(keep="last"))[
+            :20_000
         ]
-        if table.header:
-            # Row numbers are no feature, and labels among the features would leak into classification.
-            unfit = {"", "unnamed0", "label", "labels", "class", "target"}
-            columns = [column for column in columns if headings.plain(table.header[column]) not in unfit]
-        if unused := sorted(set(others) - set(columns)):
-            remarks.append(f"Not used: {', '.join(map(table.name, unused[:12]))}.")
-    if not columns:
-        raise InputError(f"{table.path} has no column of numbers. Give each id its features as numbers.")
-    remarks.append(f"{len(columns):,} columns of numbers.")
-    return finite_columns(table, columns, options.decimal)
+        own = {column: table.column(column) for column in columns[:5000]}
+        for label in label_columns[:200]:
+            truth = other.table.text(label).take(line_of[nodes.rows[shared]])
+            filled = np.asarray(pc.not_equal(truth, ""))
+            truth, rows, heading = truth.filter(filled), shared[filled], other.table.heading(label).casefold()
+            classes = np.asarray(truth.dictionary_encode().indices)
+            # A few nodes, or classes of one node each, can agree with a column by chance.
+            varied = len(rows) - np.bincount(classes, minlength=1).max() >= 10
+            for column in (
+                own
+                if len(label_columns) == 1
+                else [c for c in own if c == label or table.heading(c).casefold() == heading]
+            ):
+                texts = (
+                    (table.text(column) if pa.types.is_nested(own[column].type) else own[column])
+                    .take(rows)
+                    .cast(truth.type)
+                    .fill_null("")
+                )
+                equal = np.asarray(pc.equal(texts, truth))
+                recoded = (
+                    varied
+                    and classes.max() < len(rows) / 2
+                    and np.array_equal(texts.dictionary_encode().indices, classes)
+                )
+                same_heading = bool(heading) and table.heading(column).casefold() == heading
+                same_place = varied or (column == label and len(rows) > 0)
+                if (
+                    recoded
+                    or (same_place and equal.all())
+                    or (same_heading and (heading != "y" or equal.sum() >= len(rows) / 2))
+                ):
+                    copies.add(column)
+    table.remarks += [f"Left out as the labels: {table.name(*sorted(copies))}."] * bool(copies)
+    return [column for column in columns if column not in copies]
 
 
-def finite_columns(table: Table, columns: list[int], decimal: str | None) -> np.ndarray:
-    cells = np.column_stack([table.column(column) for column in columns])
-    values = read_numbers(table, cells, decimal)
-    if len(bad := np.argwhere(~(np.abs(values) <= LARGEST))):
-        row, column = bad[0]
-        written = table.texts(cells[row, column : column + 1])
-        problem = (
-            "has no value" if written[0].lower() in MISSING else f"has {quoted(written)}, not a finite number"
-        )
+def read_features(
+    nodes: NodeTable, labels: LabelColumns, options: ReadOptions, categories: bool = True
+) -> sparse.csr_array:
+    """A row for each of the table's: its numbers, then a 0/1 column for each category or token."""
+    table, asked = nodes.table, options.columns.features if nodes.table.unit != "entry" else None
+    if nodes.matrix is not None:
+        return _finite(table, sparse.csr_array(nodes.matrix), "a value")
+    table.refuse_wide_rows()
+    columns = [table.locate(name, "features") for name in asked] if asked else nodes.others()
+    if categories and not (asked or table.header) and np.mean(table.widths == table.usual_width()) <= 0.5:
+        return _tokens(table, columns, options)
+    if not asked and len(columns) > 1:
+        columns = [
+            c
+            for c in columns
+            if headings.plain(table.heading(c)) not in ("", "label", "labels", "class", "target")
+            or not table.header
+        ]
+    numeric, blocks = [], []
+    for column in without_labels(nodes, columns, labels):
+        texts = table[:100].sample(column) or table.sample(column)
+        if pa.types.is_nested(table[:1].column(column).type):
+            blocks.append(_lists(table, column, options))
+        # `12 kg` or `$5` is a number gone wrong, and is reported.
+        elif sum(map(is_number, texts)) > sum(map(is_word, texts)) / 4 or (
+            texts and all(map(_AMOUNT.fullmatch, texts))
+        ):
+            numeric.append(column)
+        elif categories and texts and (asked or len(columns) == 1 or _are_categories(table, column)):
+            blocks.append(_tokens(table, [column], options))
+        else:
+            table.remarks.append(f"Not used: {table.name(column)}.")
+    if numeric:
+        table.remarks.append(f"Columns of numbers: {len(numeric):,}.")
+        blocks.insert(0, finite_numbers(table, numeric, options.decimal))
+    if not blocks:
         raise InputError(
-            f"{table.place(row)}: {table.name(columns[column])} {problem}. Fill it in or remove the line."
+            f"{table.origin} has no column of numbers or categories beside the ids and the labels. Add one."
         )
+    return sparse.hstack(blocks, format="csr", dtype=np.float32)
+
+
+def _are_categories(table: Table, column: int) -> bool:
+    """Names, prose and dates are none. Nor is a column headed like labels, which may give them away."""
+    texts = table.sample(column)
+    repeats = len(table.text(column).unique()) <= len(table) / 2 or any(
+        "|" in text or text[0] == "[" for text in texts
+    )
+    never = (
+        headings.TEXT | headings.TIME | headings.ID | {"label", "labels", "class", "target", "split", "mask"}
+    )
+    return (repeats and not headings.means(table.heading(column), never)) or {
+        t.lower() for t in texts
+    } <= TRUTH.keys()
+
+
+def finite_numbers(table: Table, columns: list[int], decimal: str | None) -> sparse.csr_array:
+    values = table.numbers(columns, decimal)
+    return _finite(
+        table,
+        sparse.csr_array(values),
+        table.name(columns[(~(abs(values) <= LARGEST)).argmax() % len(columns)]),
+    )
+
+
+def _finite(table: Table, values: sparse.csr_array, what: str) -> sparse.csr_array:
+    bad = np.isin(np.arange(len(table)), values.tocoo().row[~(abs(values.data.astype(float)) <= LARGEST)])
+    table.refuse(bad, f"{what} is missing or not a finite number. Fill it in or remove the line.")
     return values
+
+
+def _lists(table: Table, column: int, options: ReadOptions) -> sparse.csr_array:
+    """Lists of numbers of one length are vectors. Words, or whole numbers in uneven lists, are tokens."""
+    lengths, items = (
+        np.asarray(pc.list_value_length(table.column(column)).fill_null(0)),
+        table.column(column).flatten(),
+    )
+    if is_numeric(items.type):
+        values, usual = items.to_numpy(False).astype(float), np.bincount(lengths).argmax()
+        if np.mean(lengths == usual) > 0.8 or (values % 1).any():
+            table.refuse(lengths != usual, "give each id a list of numbers, all of one length.")
+            return _finite(table, sparse.csr_array(values.reshape(len(table), usual)), "a value")
+    return _tokens(table, [column], options)
+
+
+def _tokens(table: Table, columns: list[int], options: ReadOptions) -> sparse.csr_array:
+    tokens = split_cells(table, columns, options)
+    table.remarks.append(f"Categories or tokens in {table.name(*columns[:1])}: {len(tokens.names):,}.")
+    rank = np.argsort(np.argsort(np.array(tokens.names, object)))
+    entries = np.ones(len(tokens.rows), bool), (tokens.rows, rank[tokens.codes])
+    return sparse.csr_array(entries, shape=(len(table), len(rank)))
+
+
+def join_features(nodes: NodeTable, values: sparse.csr_array, n_nodes: int) -> sparse.csr_array:
+    """A node that is not listed has zeros."""
+    values, found = values.astype(np.float32), np.flatnonzero(nodes.rows >= 0)
+    rows, firsts, first_of = np.unique(nodes.rows[found], return_index=True, return_inverse=True)
+    if len(rows) < len(found):
+        differing = found[(values[found] != values[found[firsts[first_of]]]).nonzero()[0]]
+        problem = (
+            "the id is listed before, with other values. Give each node one row that begins with its id."
+        )
+        nodes.table.refuse(np.isin(np.arange(len(nodes.rows)), differing), problem)
+    choice = sparse.csr_array(
+        (np.ones(len(rows), np.float32), (rows, found[firsts])), (n_nodes, len(nodes.rows))
+    )
+    return (choice @ values).sorted_indices()
+
+
+def read_texts(nodes: NodeTable, labels: LabelColumns, options: ReadOptions, role: str) -> list[str]:
+    """The `text` or the `name` in each row."""
+    table, asked = nodes.table, options.columns.text if role == "text" else [options.columns.name]
+    asked = [name for name in asked or () if name and table.unit != "entry"]
+    columns = [table.locate(name, role) for name in asked] or nodes.others()
+    kept = without_labels(nodes, columns[:50], labels) if role == "text" else columns
+    is_lone = table.raw is not None and not asked and kept == columns[:50] and len(table.header) <= 2
+    if is_lone and nodes.key == 0 and table.widths.max() > 2:
+        # A lone text takes the rest of its line, separators and all.
+        mark = SEPARATORS[table.separator].replace(" ", r" \t")
+        rests = pc.replace_substring_regex(table.raw, rf'^ *("[^"]*"|[^{mark}]*)[{mark}]?(.*)', r"\2")
+        return pc.if_else(table.widths > 2, pc.utf8_trim_whitespace(rests), table.text(1)).to_pylist()
+    table.refuse_wide_rows()
+    if table.header and len(columns) > 1 and not asked:
+        kept = (
+            [c for c in kept if headings.means(table.header[c], headings.TEXT)]
+            if role == "text"
+            else find_names(nodes)
+        )
+        kept = kept or ask_for_column(table, columns, role)
+    if not kept:
+        raise InputError(f"{table.origin} has no {role} beside the ids and the labels. Add a column.")
+    kept += columns[50:] * (not table.header)
+    table.remarks.append(f"The {role} is in {table.name(*kept)}.")
+    return [
+        " ".join(filter(None, row)) for row in zip(*(table.text(c).to_pylist() for c in kept), strict=True)
+    ]
+
+
+def find_names(nodes: NodeTable) -> list[int]:
+    """The column whose heading says that it holds names. Only a graph file keeps them under `label`."""
+    names = NAMES if nodes.table.unit == "node" else NAMES[:-1]
+    return [c for name in names for c in nodes.others() if headings.plain(nodes.table.heading(c)) == name][:1]
+
+
+def join_texts(nodes: NodeTable, texts: list[str], n_nodes: int) -> list[str]:
+    """Several texts of one node are joined in alphabetical order, which no order of rows changes."""
+    found: dict[int, set[str]] = {}
+    for row, text in zip(nodes.rows.tolist(), texts, strict=True):
+        found.setdefault(row, set()).add(text)
+    return [" ".join(sorted(found.get(row, set()) - {""})) for row in range(n_nodes)]

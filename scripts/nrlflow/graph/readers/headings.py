@@ -1,25 +1,28 @@
 """The headings that people give to columns, and what they mean."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-SOURCE = {"source", "src", "from", "origin", "sender", "citing", "follower", "start", "parent", "head"}
-SOURCE |= {"subject"}
-TARGET = {"target", "tgt", "dst", "dest", "destination", "to", "receiver", "recipient", "cited", "followee"}
-TARGET |= {"end", "child", "tail", "object"}
-USER = {"user", "customer", "reviewer", "buyer", "visitor", "uid"}
-ITEM = {"item", "movie", "product", "book", "song", "track", "artist", "business", "asin", "isbn", "iid"}
-WEIGHT = {"weight", "weights", "w", "wt", "count", "counts", "value", "rating", "score", "strength", "freq"}
-WEIGHT |= {"frequency", "similarity", "amount"}
-TIME = {"timestamp", "time", "date", "datetime", "ts", "t", "year", "month", "day", "epoch", "unixtime"}
-TIME |= {"created", "updated", "at", "when", "since"}
-# A larger distance or cost is a weaker tie, the reverse of a weight.
-NOT_WEIGHT = TIME | {"id", "index", "key", "type", "label", "class", "layer", "distance", "length", "cost"}
-ID = {"id", "ids", "node", "nodeid", "vertex", "name", "key"}
-LABEL = {"label", "labels", "class", "classes", "category", "categories", "group", "groups", "community"}
-LABEL |= {"genre", "genres", "tag", "tags", "target", "y"}
-TEXT = {"text", "title", "abstract", "description", "content", "body", "document", "summary", "bio"}
+
+def _set(words: str) -> set[str]:
+    return set(words.split())
+
+
+SOURCE = _set("source src from origin sender citing follower start parent head subject")
+TARGET = _set("target tgt dst dest destination to receiver recipient cited followee end child tail object")
+USER = _set("user customer reviewer buyer visitor uid")
+ITEM = _set("item movie product book song track artist business asin isbn iid")
+WEIGHT = _set("weight weights w wt count counts value rating score strength freq frequency similarity amount")
+TIME = _set("timestamp time date datetime ts t year month day epoch unixtime created updated at when since")
+TYPE = _set("type edgetype nodetype kind relation relationship predicate interaction metaedge")
+# A larger distance, cost or p-value is a weaker tie, the reverse of a weight.
+NOT_WEIGHT = TIME | TYPE | _set("id index key label class layer distance dist length cost p q pvalue fdr")
+ID = _set("id ids node nodeid vertex name key")
+LABEL = _set("label labels class classes category categories group groups community genre genres tag tags")
+LABEL |= {"target", "y"}
+TEXT = _set("text title abstract description content body document summary bio")
 ANY = SOURCE | TARGET | USER | ITEM | WEIGHT | TIME | ID | LABEL | TEXT
+ROW_NUMBERS = {"", "unnamed0"}  # as pandas heads them
 
 
 def words(heading: str) -> list[str]:
@@ -35,25 +38,23 @@ def means(heading: str, vocabulary: set[str]) -> bool:
     return plain(heading).removesuffix("id") in vocabulary or not vocabulary.isdisjoint(words(heading))
 
 
-def is_known(heading: str) -> bool:
-    """Whether it is one of the usual headings and nothing more."""
-    return plain(heading) in ANY or plain(heading).removesuffix("id") in ANY
+def count_usual(cells: Sequence[str]) -> int:
+    """How many of the first cells are one of the usual headings and nothing more."""
+    return sum(name in ANY or name.removesuffix("id") in ANY for name in map(plain, cells[:20]))
 
 
-def find(headings: Sequence[str], vocabulary: set[str], among: Sequence[int]) -> list[int]:
+def find(header: Sequence[str], vocabulary: set[str], among: Iterable[int]) -> list[int]:
     """The columns that have such a heading: those that say nothing else, if there are any."""
-    found = [column for column in among if means(headings[column], vocabulary)]
-    bare = [c for c in found if re.sub("(node)?(id)?$", "", plain(headings[c])) in vocabulary]
-    return bare or found
+    found = [column for column in among if header and means(header[column], vocabulary)]
+    return [c for c in found if re.sub("(node)?(id)?$", "", plain(header[c])) in vocabulary] or found
 
 
-def numbered_pair(headings: Sequence[str], among: Sequence[int]) -> tuple[int, int] | None:
-    """Two columns like `node_1` and `node_2`, or `geneA` and `geneB`."""
-    columns = {tuple(words(headings[column])): column for column in reversed(among)}
-    for column in among:
-        name = words(headings[column])
-        for first, second in (("1", "2"), ("a", "b"), ("0", "1")):
-            other = tuple(second if word == first else word for word in name)
-            if len(name) > 1 and first in name and other in columns:
-                return column, columns[other]
-    return None
+def numbered_pair(header: Sequence[str]) -> list[int]:
+    """Two columns like `node_1` and `node_2`, or `geneA` and `geneB`, that no third continues."""
+    names = [words(heading) for heading in header[:100]]
+    for column, name in enumerate(names):
+        for first, *later in map(list, ("123", "abc", "012")):
+            second, third = ([mark if word == first else word for word in name] for mark in later)
+            if len(name) > 1 and first in name and second in names and third not in names:
+                return [column, names.index(second)]
+    return []

@@ -1,101 +1,180 @@
-"""Labels, one or several to a node."""
+"""Labels, one or several to a node, and their kind."""
 
 import re
 import unicodedata
-from collections.abc import Collection
+from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
+from nrlflow.errors import InputError
+from nrlflow.graph.dataset import LabelKind, Labels
 from nrlflow.graph.readers import headings
-from nrlflow.graph.readers.node_files import (
-    Entries,
-    NodeSource,
-    ask_for_column,
-    has_suffix,
-    listed,
-    mat_rows,
-    read_mapping,
-    read_node_table,
-)
+from nrlflow.graph.readers.node_tables import NodeTable, ask_for_column
+from nrlflow.graph.readers.numbers import is_number, parse_numbers
 from nrlflow.graph.readers.options import ReadOptions
-from nrlflow.graph.readers.table import Table, quoted
+from nrlflow.graph.readers.sources import quoted
+from nrlflow.graph.readers.table import TEXT, Table, encode
+
+TRUTH = dict.fromkeys(("0", "0.0", "false", "no"), False) | dict.fromkeys(("1", "1.0", "true", "yes"), True)
+CODES = {"class", "category", "group", "community", "cluster", "code", "id", "zip", "department", "type"}
+AMOUNTS = {"count", "counts", "age", "price", "visits", "views", "amount", "income", "population", "size"}
+MAX_SMALL_CODES = 20
 
 
-def read_labels(source: NodeSource, known: Collection[str], options: ReadOptions) -> Entries:
-    if has_suffix(source, ".mat"):
-        entries = mat_rows(source, ("group", "labels", "label", "gnd", "y"))
-        matrix = sparse.lil_array(entries.values)
-        entries.values = [[f"{v:g}"] for v in matrix.toarray()[:, 0]] if matrix.shape[1] == 1 else matrix.rows
-        entries.values = [list(map(str, labels)) for labels in entries.values]
-    elif (entries := read_mapping(source, "labels", options)) is not None:
-        entries.values = [listed(value, entries.origin) for value in entries.values]
+@dataclass(eq=False)
+class Tokens:
+    """Row `rows[i]` of a table has the label or word `names[codes[i]]`, read from its `columns`."""
+
+    rows: np.ndarray
+    codes: np.ndarray
+    names: list[str]
+    columns: list[int]
+    separator: str | None = None
+
+
+def split_cells(
+    table: Table, columns: list[int], options: ReadOptions, separator: str | None = None
+) -> Tokens:
+    """What the cells of these columns list, without what stands for nothing."""
+    if table.separator and not table.header and columns == list(range(1, table.width)):
+        rows, texts = table.cells_from(1)
+    elif pa.types.is_nested((lists := table.column(columns[0])).type):
+        rows, texts = np.asarray(pc.list_parent_indices(lists)), lists.flatten().cast(TEXT).fill_null("")
     else:
-        table, key, entries = read_node_table(source, known, options, [options.columns.label])
-        entries.values = _label_cells(table, key, options, entries.remarks)
-    _clean_labels(entries, options)
-    return entries
-
-
-def _label_cells(table: Table, key: int, options: ReadOptions, remarks: list[str]) -> list[list[str]]:
-    others = [column for column in range(table.width) if column != key]
-    names = table.header or [str(column - 1) for column in range(table.width)]
-    if options.columns.label is not None:
-        others = [table.locate(options.columns.label, "label")]
-    elif table.header and (named := headings.find(table.header, headings.LABEL, others)) and len(named) == 1:
-        others = named
-    elif len(others) > 1 and (flags := _flags(table, others)) is not None:
-        remarks.append("Each other column is a label, which the nodes marked 1 have.")
-        return [[names[others[column]] for column in np.flatnonzero(row)] for row in flags]
-    elif not table.header:
-        remarks.append("All other cells are labels.")
-        return [[cell for c, cell in enumerate(table.row(row)) if c != key] for row in range(len(table))]
-    elif len(others) > 1:
-        others = [column for column in others if table.header[column]]
-        numbered = len({re.sub(r"\d+", "", headings.plain(table.header[column])) for column in others}) == 1
-        others = others if numbered else ask_for_column(table, others, "label")
-    table.refuse_wide_rows()
-    remarks.append(f"The labels are in {', '.join(map(table.name, others))}.")
-    return [list(row) for row in zip(*(table.texts(table.column(column)) for column in others), strict=True)]
-
-
-def _flags(table: Table, columns: list[int]) -> np.ndarray | None:
-    """The columns as truth values, if they hold nothing else."""
-    texts, codes = table.distinct(np.concatenate([table.column(column) for column in columns]))
-    truth = {"0": False, "0.0": False, "false": False, "1": True, "1.0": True, "true": True}
-    if any(text.lower() not in truth for text in texts):
-        return None
-    return np.array([truth[text.lower()] for text in texts])[codes].reshape(len(columns), -1).T
-
-
-def _clean_labels(entries: Entries, options: ReadOptions) -> None:
-    """Split the cells that hold several labels, and drop those that stand for no label."""
-    cells = {cell for labels in entries.values for cell in labels}
-    separator = options.label_separator
-    if separator is None and entries.lines is not None:
-        # A comma or semicolon may be part of a label, unless what it cuts off is a label elsewhere.
-        splits = (
-            mark
-            for mark in "|;,"
-            for cell in cells
-            if mark in cell
-            and (mark == "|" or any(part.strip() in cells - {""} for part in cell.split(mark)))
+        rows, texts = (
+            np.tile(np.arange(len(table)), len(columns)),
+            pa.concat_arrays(list(map(table.text, columns))),
         )
-        separator = next(splits, None)
-    parts = {}
+    cells, codes = encode(texts)
+    is_written, known = table.unit != "entry", set(cells) - {""}
+    for mark in "|;," if is_written and not separator else "":
+        # A comma or semicolon may be part of a label, unless what it cuts off is a label elsewhere.
+        found = [part.strip() in known for cell in cells if mark in cell for part in cell.split(mark)]
+        if found and (mark == "|" or np.mean(found) > (0.75 if all(map(is_number, known)) else 0)):
+            separator = separator or mark
+    parts = []
     for cell in cells:
-        if entries.lines is not None and re.fullmatch(
-            r"\[\]|\[(['\"\d].*)\]", cell
-        ):  # a list that pandas wrote
+        pieces = cell.split(separator) if separator else [cell]
+        if is_written and re.fullmatch(r"\[\]|\[(['\"\d].*)\]", cell):  # a list that pandas wrote
             pieces = [
                 "".join(found) for found in re.findall(r"""'([^']*)'|"([^"]*)"|([^\s,]+)""", cell[1:-1])
             ]
-        else:
-            pieces = cell.split(separator) if separator else [cell]
         pieces = [unicodedata.normalize("NFC", piece).strip() for piece in pieces]
-        parts[cell] = [piece for piece in pieces if piece and piece not in options.missing_labels]
-    entries.values = [[part for cell in labels for part in parts[cell]] for labels in entries.values]
-    if separator:
-        entries.remarks.append(f"Labels in one cell are split at {separator!r}.")
-    if missing := sorted(cells.intersection(options.missing_labels)):
-        entries.remarks.append(f"{quoted(missing)} means no label; set missing_labels=[] if it is one.")
+        parts.append([piece for piece in pieces if piece and piece not in options.missing_labels])
+    table.remarks += [f"Cells are split at {separator!r}."] * bool(separator)
+    if missing := sorted(known.intersection(options.missing_labels)):
+        table.remarks.append(f"{quoted(missing)} stands for none; set missing_labels=[] if it does not.")
+    lists = pa.array(parts, pa.large_list(TEXT)).take(codes)
+    names, codes = encode(lists.flatten())
+    return Tokens(np.repeat(rows, np.diff(lists.offsets)), codes, names, columns, separator)
+
+
+def read_labels(nodes: NodeTable, options: ReadOptions, separator: str | None = None) -> Tokens:
+    table, columns, wanted = nodes.table, nodes.others(), options.columns.label
+    if not columns:
+        if len(set(nodes.ids)) <= len(table) * 0.7:
+            raise InputError(
+                f"{table.origin} has one column, with many repeats. Each label needs an id beside it; a bare "
+                "list is that of the ids of known positives."
+            )
+        table.remarks.append("A bare list of ids.")
+        return Tokens(np.arange(len(table)), np.zeros(len(table), int), ["positive"], [])
+    named = headings.find(table.header, headings.LABEL, columns)
+    # A graph file's `label` that differs for every node is its name.
+    named = [
+        c
+        for c in named
+        if len(table) < 10
+        or len(columns) == 1
+        or table.unit != "node"
+        or len(table.text(c).unique()) < len(table)
+    ]
+    if (
+        wanted is not None
+        and (table.has(wanted) or len(columns) > 1 or table.unit == "node")
+        and table.unit != "entry"
+    ):
+        columns = [table.locate(wanted, "label")]
+    elif len(named) == 1:
+        columns = named
+    elif len(columns) > 1 and all(
+        {text.lower() for text in table.text(c).unique().to_pylist()} <= TRUTH.keys() for c in columns
+    ):
+        yes = pa.array([text for text, truth in TRUTH.items() if truth], TEXT)
+        rows, codes = np.column_stack(
+            [pc.is_in(pc.utf8_lower(table.text(c)), yes) for c in columns]
+        ).nonzero()
+        table.remarks.append("Each other column is a label, which the nodes marked 1 have.")
+        return Tokens(rows, codes, [table.heading(c) or str(c - 1) for c in columns], columns)
+    elif table.header and len({re.sub(r"\d+", "", headings.plain(table.header[c])) for c in columns}) > 1:
+        ask_for_column(table, columns, "label")
+    table.refuse_wide_rows()
+    table.remarks.append(f"The labels are in {table.name(*columns)}.")
+    return split_cells(table, columns, options, options.label_separator or separator)
+
+
+def join_labels(
+    nodes: NodeTable, tokens: Tokens, n_nodes: int, options: ReadOptions, like: Labels | None = None
+) -> Labels:
+    """The nodes' labels. Those of a test or validation set are read `like` the training labels."""
+    table, joined = nodes.table, nodes.rows[tokens.rows] >= 0
+    lines, (used, codes) = tokens.rows[joined], np.unique(tokens.codes[joined], return_inverse=True)
+    names, rows = [tokens.names[code] for code in used.tolist()], nodes.rows[lines]
+    if not names:
+        raise InputError(f"{table.origin} gives no node of the graph a label. Check its columns.")
+    if all(name.lower() in TRUTH for name in [*names, *(like.names if like else ())]) and not (
+        like and set(like.names) - {"0", "1"}
+    ):
+        names = [str(int(TRUTH[name.lower()])) for name in names]
+    kind, numeric = like.kind if like else options.label_kind, np.array([is_number(name) for name in names])
+    if (
+        numeric.mean() > 0.8 and not any(re.match(r"0\d", name) for name in names) and kind is None
+    ) or kind == "numbers":
+        values = parse_numbers(
+            pa.array(names, TEXT), options.decimal, lambda at: table.place(lines[codes == at][0])
+        )
+        single = len(np.unique(rows * len(names) + codes)) == len(np.unique(rows))
+        heading = table.heading(tokens.columns[0]) if tokens.columns else ""
+        if kind == "numbers" or (
+            single and _are_amounts(np.unique(values[np.isfinite(values)]), len(rows), heading)
+        ):
+            remedy = "Correct it, or set label_kind=classes."
+            table.refuse(
+                np.isin(np.arange(len(table)), lines[~np.isfinite(values)[codes]]),
+                f"the label is not a number. {remedy}",
+            )
+            if not single:
+                table.refuse(
+                    np.isin(nodes.rows, np.flatnonzero(np.bincount(rows) > 1)),
+                    f"the node has several numbers. {remedy}",
+                )
+            kind, names = "numbers", list(map(repr, values.tolist()))
+    if all(re.fullmatch(r"-?\d+(\.0)?", name) for name in names) or kind == "numbers":
+        names = [name.removesuffix(".0") for name in names]
+    kind = kind or ("positives" if len(set(names)) == 1 else "classes")
+    if kind == "positives":
+        if len(set(names)) > 1 and set(names) != {"0", "1"}:
+            raise InputError(
+                f"{table.origin} has the labels {quoted(names)}. Known positives have one label, or 0 and 1."
+            )
+        rows = rows[np.array([name != "0" or (len(names) == 1 and not like) for name in names])[codes]]
+        names, codes = [like.names[0] if like else max(names)], np.zeros(len(rows), int)
+    ordered, columns = np.unique(names, return_inverse=True)
+    members = sparse.csr_array((np.ones(len(rows), bool), (rows, columns[codes])), (n_nodes, len(ordered)))
+    found: LabelKind = kind
+    return Labels(ordered, members, found)
+
+
+def _are_amounts(values: np.ndarray, n_labels: int, heading: str) -> bool:
+    """Whether these different numbers measure something. Codes of classes are whole, and few or in a row."""
+    if len(values) <= 2 or headings.means(heading, CODES):
+        return False
+    if (values % 1).any() or headings.means(heading, AMOUNTS):
+        return True
+    in_a_row = values[0] >= -1 and values[-1] < 1.5 * len(values)
+    return not in_a_row and (
+        len(values) > MAX_SMALL_CODES or (len(values) > max(5, 0.7 * n_labels) and values[-1] > 50)
+    )

@@ -1,41 +1,32 @@
-"""Numbers as people write them."""
+"""Numbers and dates as people write them."""
 
 import re
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from nrlflow.errors import InputError
-from nrlflow.graph.readers.cells import copy_cells, parse_short_numbers
-from nrlflow.graph.readers.table import Table, quoted
 
-LONGEST = 32
-BLOCK = 1 << 18
 LARGEST = float(np.finfo(np.float32).max)
+UNIX_TIMES_FROM = 3e8  # 1979
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?"}
-_NUMBER = r"[-+]?(?:\d{{1,3}}(?:[{group} '’]\d{{3}})+|\d*)(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?"
+DATE = re.compile(
+    r"\d{1,4}[-/.]\d\d?[-/.]\d\d|\d{4}[-/]\d\d?\b|(?i:.*(\b[a-z]{3,9}\b.*\b\d{4}|\d-[a-z]{3}-\d\d)\b)"
+)
+_GROUP_MARKS = {"point": "[, '’\u00a0\u202f]", "comma": "[. '’\u00a0\u202f]"}
 _PATTERNS = {
-    "point": re.compile(_NUMBER.format(group=",", mark=".")),
-    "comma": re.compile(_NUMBER.format(group=".", mark=",")),
+    name: rf"^[-+−]?(([1-9]\d?\d?({group}\d{{3}})+|\d+)({mark}\d*)?|{mark}\d+)([eE][-+]?\d+)?$"
+    for (name, group), mark in zip(_GROUP_MARKS.items(), (r"\.", ","), strict=True)
 }
-
-
-def to_number(text: str, decimal: str) -> float:
-    """NaN for whatever is not a number with this decimal mark."""
-    text = unicodedata.normalize("NFKC", text).replace("−", "-").strip()
-    if not _PATTERNS[decimal].fullmatch(text) or re.match(
-        r"[-+]?0\d*[,]" if decimal == "point" else r"[-+]?0\d*[.]", text
-    ):
-        return np.nan
-    try:
-        return float(re.sub("[, '’]" if decimal == "point" else "[. '’]", "", text).replace(",", "."))
-    except ValueError:
-        return np.nan
+Place = Callable[[int], str]
 
 
 def is_number(text: str) -> bool:
-    return any(not np.isnan(to_number(text, decimal)) for decimal in _PATTERNS)
+    return any(re.match(pattern, text) for pattern in _PATTERNS.values())
 
 
 def is_word(text: str) -> bool:
@@ -43,66 +34,57 @@ def is_word(text: str) -> bool:
     return not is_number(text) and text.lower().lstrip("+-") not in MISSING | {"inf", "infinity"}
 
 
-def read_numbers(table: Table, cells: np.ndarray, decimal: str | None) -> np.ndarray:
-    """The value of each cell (rows × columns), or NaN. All of them share one decimal mark."""
-    flat = cells.ravel()
-    values = np.empty(len(flat))
-    parse_short_numbers(table.data, table.cells, flat, ord("."), values)
+def parse_numbers(texts: pa.Array, decimal: str | None, place: Place) -> np.ndarray:
+    """The value of each text, or NaN. All share one decimal mark, which `1,234` alone does not show."""
+    if decimal != "comma":
+        with suppress(pa.ArrowInvalid):
+            return np.asarray(texts.cast(pa.float64()))
+    texts = pc.utf8_normalize(texts, "NFKC")
+    fits = {name: np.asarray(pc.match_substring_regex(texts, form)) for name, form in _PATTERNS.items()}
     if decimal is None:
-        decimal = _decimal_mark(table, cells) if np.isnan(values).any() else "point"
-    if decimal == "comma":
-        parse_short_numbers(table.data, table.cells, flat, ord(","), values)
-    rest = np.flatnonzero(np.isnan(values))
-    for block, letters in _blocks(table, flat[rest]):
-        try:
-            values[rest[block]] = _plain_numbers(letters, decimal)
-        except ValueError:
-            texts, codes = table.distinct(flat[rest[block]])
-            values[rest[block]] = np.array([to_number(text, decimal) for text in texts])[codes]
-    return values.reshape(cells.shape)
-
-
-def _blocks(table: Table, cells: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-    """The cells as rows of bytes. A row that does not end in zero was cut short."""
-    for start in range(0, len(cells), BLOCK):
-        block = slice(start, start + BLOCK)
-        width = min(table.cells[cells[block], 1].max(), LONGEST) + 1
-        letters = np.zeros((len(cells[block]), width), np.uint8)
-        copy_cells(table.data, table.cells, cells[block], letters)
-        yield block, letters
-
-
-def _plain_numbers(letters: np.ndarray, decimal: str) -> np.ndarray:
-    if (
-        letters[:, -1].any()
-        or (letters == ord("_")).any()
-        or (decimal == "comma" and (letters == ord(".")).any())
-    ):
-        raise ValueError("these need a closer look")
-    if decimal == "comma":
-        letters[letters == ord(",")] = ord(".")
-    with np.errstate(over="ignore"):
-        return letters.view(f"S{letters.shape[1]}")[:, 0].astype(np.float64)
-
-
-def _decimal_mark(table: Table, cells: np.ndarray) -> str:
-    """The mark that alone makes sense of some cell. `1,234` fits both, and is never guessed at."""
-    flat = cells.ravel()
-    if not any((letters == ord(",")).any() for _, letters in _blocks(table, flat)):
-        return "point"
-    doubtful = None
-    for mark in b",.":
-        for block, letters in _blocks(table, flat):
-            for at in block.start + np.flatnonzero((letters == mark).any(axis=1)):
-                text = table.texts(flat[at : at + 1])[0]
-                fits = [decimal for decimal in _PATTERNS if not np.isnan(to_number(text, decimal))]
-                if len(fits) == 1:
-                    return fits[0]
-                if fits and doubtful is None:
-                    doubtful = at // cells.shape[1], text
-    if doubtful is None:
-        return "point"
-    raise InputError(
-        f"{table.place(doubtful[0])}: the comma in {quoted([doubtful[1]])} may mark decimals or thousands. "
-        "Set decimal=comma or decimal=point."
+        commas = np.asarray(pc.match_substring(texts, ",")) & (fits["point"] | fits["comma"])
+        telling = fits["point"] != fits["comma"]
+        if commas.any() and not telling.any():
+            raise InputError(
+                f"{place(commas.argmax())}: the comma in {texts[commas.argmax()].as_py()!r} may mark "
+                "decimals or thousands. Set decimal=comma or decimal=point."
+            )
+        decimal = "comma" if commas.any() and fits["comma"][(telling * (1 + commas)).argmax()] else "point"
+    texts = pc.replace_substring_regex(pc.if_else(fits[decimal], texts, "nan"), _GROUP_MARKS[decimal], "")
+    return np.asarray(
+        pc.replace_substring(pc.replace_substring(texts, ",", "."), "−", "-").cast(pa.float64())
     )
+
+
+def parse_dates(texts: pa.Array, day_first: bool | None, place: Place) -> np.ndarray:
+    """Unix seconds, or NaN. A date that names no time zone is in UTC."""
+    codes, written = pd.factorize(texts.to_pandas())
+    dates = pd.to_datetime(written, format="ISO8601", errors="coerce", utc=True)
+    if dates.hasnans:
+        fields = written.str.extract(r"^(\d\d?)[-/.](\d\d?)[-/.]\d\d").astype(float).to_numpy()
+        shown = (fields > 12).any(axis=0)
+        if day_first is None and shown[0] == shown[1] and (unclear := abs(np.diff(fields)[:, 0]) > 0).any():
+            raise InputError(
+                f"{place(unclear[codes].argmax())}: {written[unclear][0]!r} may begin with the day or the "
+                "month. Set day_first=true or day_first=false."
+            )
+        day_first = bool(shown[0] if day_first is None else day_first)
+        # pandas would swap a day and a month that do not fit, and put a bare "Monday" in this week.
+        fitting = written.where(
+            np.array([bool(DATE.match(w)) for w in written]) & ~(fields[:, int(day_first)] > 12)
+        )
+        others = pd.to_datetime(fitting, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
+        dates = dates.where(dates.notna(), others)
+    return np.asarray((dates - pd.Timestamp(0, tz="UTC")).total_seconds())[codes]
+
+
+def as_unix_times(values: np.ndarray, says_date: bool) -> np.ndarray | None:
+    """Seconds from Unix times in any unit or, if the heading `says_date`, years, 20240131, Excel's days."""
+    low, high = np.nanmin(values), np.nanmax(values)
+    if np.nanmedian(values) >= UNIX_TIMES_FROM:
+        return values / 1000.0 ** max(0, np.ceil(np.log10(min(high, 1e20) / 1e10) / 3))
+    for first, last, form in ((1000, 2200, "%Y"), (1e7, 2.2e7, "%Y%m%d")):
+        if says_date and first <= low <= high <= last:
+            dates = pd.to_datetime(np.floor(values).astype("U20"), format=form + ".0", errors="coerce")
+            return np.asarray((dates - pd.Timestamp(0)).total_seconds())
+    return (values - 25569) * 86400 if says_date and 2e4 <= low <= high <= 8e4 else None

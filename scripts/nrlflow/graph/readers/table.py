@@ -1,200 +1,182 @@
-"""A text file as rows of cells."""
+"""The one kind of table that files and data frames become, held by Arrow."""
 
-import bz2
-import gzip
-import lzma
-import re
-import zlib
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from itertools import islice
-from pathlib import Path
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from nrlflow.errors import InputError, nearest
-from nrlflow.graph.readers.cells import hash_cells, split_cells
+from nrlflow.graph.readers.numbers import parse_numbers
 from nrlflow.graph.readers.options import Column
+from nrlflow.graph.readers.sources import quoted
 
-SEPARATORS = {"tab": b"\t", "semicolon": b";", "comma": b",", "bar": b"|", "space": b" "}
-UNPACK: dict[str, Callable[[bytes], bytes]] = {
-    ".gz": gzip.decompress,
-    ".bz2": bz2.decompress,
-    ".xz": lzma.decompress,
-}
-NOT_TEXT = {".xlsx", ".xls", ".ods", ".parquet", ".feather", ".pkl", ".pickle", ".gpickle", ".npy", ".rds"}
-NO_LAST_COLUMN = 1 << 62
-SAMPLE_BYTES = 1 << 18
+TEXT = pa.large_string()
 SAMPLE_ROWS = 500
 
 
-def suffix(path: Path) -> str:
-    """The suffix that names the format: `.csv` for `edges.csv.gz`."""
-    return (path.with_suffix("") if path.suffix.lower() in UNPACK else path).suffix.lower()
-
-
-def quoted(values: Iterable[Any], most: int = 3) -> str:
-    """A few values for a message."""
-    texts = [str(value) for value in islice(values, most + 1)]
-    shown = [repr(text if len(text) <= 60 else text[:60] + "…") for text in texts[:most]]
-    return ", ".join(shown + ["…"] * (len(texts) > most))
-
-
-def read_bytes(path: Path) -> bytes:
-    if suffix(path) in NOT_TEXT:
-        raise InputError(f"{path}: {suffix(path)} files are not read. Save the table as CSV.")
-    if suffix(path) in (".zip", ".tar", ".tgz"):
-        raise InputError(f"{path} is an archive. Unpack it and name the file inside.")
-    try:
-        return UNPACK.get(path.suffix.lower(), bytes)(path.read_bytes())
-    except (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(
-            f"{path} cannot be read: {cause}. Check the path and that the file is whole."
-        ) from None
-
-
-def read_text(path: Path, encoding: str) -> bytes:
-    """The file as UTF-8, with no byte-order mark and a newline after each line."""
-    raw = read_bytes(path)
-    remedy = "Save it as UTF-8, or name its encoding, as in encoding=cp1252 or encoding=utf-16."
-    try:
-        is_done = encoding == "utf-8" and raw.isascii()  # saves two copies of a large file
-        text = raw if is_done else raw.decode(encoding).removeprefix("\ufeff").encode()
-    except UnicodeError as error:
-        line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(f"{path}, line {line}: this is not {encoding} text. {remedy}") from None
-    if (at := text.find(b"\0")) >= 0:
-        line = text.count(b"\n", 0, at) + 1
-        raise InputError(f"{path}, line {line}: a NUL character is no part of a text file. {remedy}")
-    if b"\r" in text:
-        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if not text.endswith(b"\n"):
-        text += b"\n"
-    # Excel's hint at the separator, and the fence around a table copied from Markdown.
-    if hint := re.match(rb'"?sep=."?(?=\n)|```\w*(?=\n)', text):
-        text = text[hint.end() :]
-        if hint[0].startswith(b"`"):
-            text = text.rstrip().removesuffix(b"```") + b"\n"
-    return text
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Table:
-    """`cells` and `rows` are as `split_cells` leaves them; comments and empty rows are gone."""
+    """`cells` are typed columns, or for a text file a list of cells for each row, of any width.
 
-    path: Path
-    separator: str
-    data: np.ndarray
-    cells: np.ndarray
-    rows: np.ndarray
+    Messages call row i `unit` `lines[i]`. Of a text file, `raw` has the rows as written, and
+    `comments` the comments above them.
+    """
+
+    origin: str
+    cells: pa.Table | pa.LargeListArray
+    lines: np.ndarray
     header: tuple[str, ...] = ()
+    unit: str = "line"
+    separator: str = ""
+    raw: pa.ChunkedArray | None = None
+    comments: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
 
     @classmethod
-    def split(
-        cls, path: Path, text: bytes, separator: str, comments: bool = True, last: int = NO_LAST_COLUMN
-    ) -> Self:
-        mark = SEPARATORS[separator]
-        lines = text.count(b"\n")
-        most = lines + text.count(mark) + (text.count(b"\t") if separator == "space" else 0)
-        cells, rows = np.empty((most + 1, 2), np.int64), np.empty((lines, 3), np.int64)
-        data = np.frombuffer(text, np.uint8).copy()
-        return cls(
-            path, separator, data, cells, rows[: split_cells(data, mark[0], last, comments, cells, rows)]
+    def of(cls, origin: str, columns: Iterable[tuple[Any, Any]], unit: str = "row") -> Self:
+        """From pairs of a heading and its values."""
+        names, arrays = zip(
+            *((str(name), _to_arrow(values, origin)) for name, values in columns), strict=True
         )
-
-    @classmethod
-    def sample(cls, path: Path, text: bytes, separator: str, comments: bool) -> Self:
-        """The first rows alone."""
-        size = SAMPLE_BYTES
-        while True:
-            table = cls.split(path, text[: text.find(b"\n", size) + 1 or None], separator, comments)
-            if len(table) >= 20 or size >= len(text):
-                return table[:SAMPLE_ROWS]
-            size *= 8
+        return cls(origin, pa.table(list(arrays), names), np.arange(1, len(arrays[0]) + 1), names, unit)
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return len(self.lines)
 
     def __getitem__(self, rows: slice | np.ndarray) -> Self:
-        return replace(self, rows=self.rows[rows])
+        def pick(array: Any) -> Any:
+            return array[rows] if isinstance(rows, slice) else array.filter(pa.array(rows))
 
-    @property
+        return replace(self, cells=pick(self.cells), lines=self.lines[rows], raw=self.raw and pick(self.raw))
+
+    @cached_property
     def widths(self) -> np.ndarray:
-        return self.rows[:, 1]
+        return np.diff(self.cells.offsets) if self.separator else np.full(len(self), self.cells.num_columns)
 
-    @property
-    def lines(self) -> np.ndarray:
-        return self.rows[:, 2]
-
-    @property
+    @cached_property
     def width(self) -> int:
         return len(self.header) or int(self.widths.max(initial=0))
 
     def usual_width(self) -> int:
         return int(np.bincount(self.widths[:SAMPLE_ROWS], minlength=1).argmax())
 
-    def column(self, column: int) -> np.ndarray:
-        """The cells of a column; the empty cell where a row is too short."""
-        return np.where(column < self.widths, self.rows[:, 0] + column, 0)
+    def column(self, column: int) -> pa.Array:
+        if not self.separator:
+            return self.cells.column(column).combine_chunks()
+        starts = np.asarray(self.cells.offsets)[:-1]
+        return self.cells.values.take(pa.array(starts + column, mask=self.widths <= column))
 
-    def from_column(self, column: int) -> tuple[np.ndarray, np.ndarray]:
-        """The rows and the cells of all that stands in or after a column."""
-        counts = np.maximum(self.widths - column, 0)
-        rows = np.repeat(np.arange(len(self)), counts)
-        return rows, np.arange(len(rows)) + (self.rows[:, 0] + column - (counts.cumsum() - counts))[rows]
+    def text(self, column: int) -> pa.Array:
+        """A column as text, in which a missing cell is empty and a list is joined by spaces."""
+        values = self.column(column)
+        if pa.types.is_nested(values.type):
+            values = pc.binary_join(values.cast(pa.list_(pa.string())), " ")
+        return values.cast(TEXT).fill_null("")
 
-    def texts(self, cells: np.ndarray) -> list[str]:
-        view = self.data.data
-        starts, lengths = self.cells[cells].T.tolist()
-        return [str(view[at : at + length], "utf-8") for at, length in zip(starts, lengths, strict=True)]
+    def sample(self, column: int) -> list[str]:
+        """The cells that are not empty, of some rows from all over the table."""
+        texts = self[:: len(self) // SAMPLE_ROWS + 1].text(column).to_pylist()
+        return (
+            list(filter(None, texts))
+            or pc.filter(t := self.text(column), pc.not_equal(t, ""))[:9].to_pylist()
+        )
 
     def row(self, row: int) -> list[str]:
-        return self.texts(self.rows[row, 0] + np.arange(self.widths[row]))
+        line = self[row : row + 1]
+        return (
+            line.cells[0].as_py() if self.separator else [line.text(c)[0].as_py() for c in range(self.width)]
+        )
 
-    def hashes(self, cells: np.ndarray, salt: int = 1) -> np.ndarray:
-        out = np.empty(len(cells), np.uint64)
-        hash_cells(self.data, self.cells, cells, salt, out)
-        return out
+    def cells_from(self, column: int) -> tuple[np.ndarray, pa.Array]:
+        """The rows and the texts of a text file's cells in or after a column, but for the empty."""
+        lists = pc.list_slice(self.cells, column)
+        filled = np.asarray(pc.not_equal(lists.flatten(), ""))
+        return np.repeat(np.arange(len(self)), np.diff(lists.offsets))[filled], lists.flatten().filter(filled)
 
-    def distinct(self, cells: np.ndarray) -> tuple[list[str], np.ndarray]:
-        """The different texts in order of appearance, and for each cell the index of its text."""
-        import pandas as pd
-
-        salt = 1
-        while True:
-            codes, values = pd.factorize(self.hashes(cells, salt))
-            examples = np.empty(len(values), np.int64)
-            examples[codes] = cells
-            # A second hash shows whether two texts shared the first, far faster than comparing them.
-            if (self.hashes(cells, salt + 1) == self.hashes(examples, salt + 1)[codes]).all():
-                return self.texts(examples), codes
-            salt += 2
+    def numbers(self, columns: Sequence[int], decimal: str | None) -> np.ndarray:
+        """Rows × columns, with NaN for what is not a number."""
+        if not self.separator and all(is_numeric(self.cells.column(c).type) for c in columns):
+            return np.column_stack([self.column(c).to_numpy(False) for c in columns]).astype(float)
+        texts = pa.concat_arrays([self.text(column) for column in columns])
+        return parse_numbers(texts, decimal, lambda at: self.place(at % len(self))).reshape(-1, len(self)).T
 
     def place(self, row: int) -> str:
-        return f"{self.path}, line {self.lines[row]}"
+        return f"{self.origin}, {self.unit} {self.lines[row]}"
 
-    def name(self, column: int) -> str:
-        heading = self.header[column] if column < len(self.header) else ""
-        return f"column {column + 1}" + (f" ({heading})" if heading else "")
+    def heading(self, column: int) -> str:
+        return self.header[column] if self.header else ""
+
+    def name(self, *columns: int) -> str:
+        return ", ".join(f"column {c + 1} ({self.heading(c)})".removesuffix(" ()") for c in columns[:12])
+
+    def has(self, wanted: Column | None) -> bool:
+        return str(wanted).isdecimal() or str(wanted).casefold() in map(str.casefold, self.header)
 
     def locate(self, wanted: Column, role: str) -> int:
         """The column that the user gave as `columns.<role>`."""
         for spelling in (str, str.casefold):
-            headings = [spelling(heading) for heading in self.header]
-            if isinstance(wanted, str) and spelling(wanted) in headings:
-                return headings.index(spelling(wanted))
-        if str(wanted).isdecimal() and 1 <= int(wanted) <= self.width:
-            return int(wanted) - 1
+            if isinstance(wanted, str) and spelling(wanted) in (names := list(map(spelling, self.header))):
+                return names.index(spelling(wanted))
+        index = int(self.unit == "row" and not self.heading(0) and bool(self.header))  # which has no position
+        if str(wanted).isdecimal() and 1 <= int(wanted) <= self.width - index:
+            return int(wanted) - 1 + index
         hint = f"give a position from 1 to {self.width}."
         if self.header and not str(wanted).isdecimal():
-            hint = f"its columns are {quoted(self.header, 12)}; {nearest(str(wanted), self.header)}"
-        raise InputError(f"{self.path} has no column {wanted!r} for columns.{role}: {hint}")
+            hint = f"its columns are {quoted(self.header, 20)}; {nearest(str(wanted), self.header)}"
+        raise InputError(f"{self.origin} has no column {wanted!r} for columns.{role}: {hint}")
+
+    def refuse(self, bad: np.ndarray, problem: str) -> None:
+        """Stop at the first bad row, if there is one."""
+        if bad.any():
+            row = int(bad.argmax())
+            raise InputError(f"{self.place(row)}: {problem} The cells are {quoted(self.row(row), 5)}.")
 
     def refuse_wide_rows(self) -> None:
-        if len(wide := np.flatnonzero(self.widths > self.width)):
-            raise InputError(
-                f"{self.place(wide[0])} has {self.widths[wide[0]]} cells but the header has {self.width}. "
-                f"Give each column a heading, and put quotes around values that contain a {self.separator}."
-            )
+        self.refuse(
+            self.widths > self.width,
+            f"the line has more cells than the header, which has {self.width}. Give each column a heading, "
+            f"and put quotes around values that contain a {self.separator}.",
+        )
+
+
+def is_numeric(kind: pa.DataType) -> bool:
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind)
+
+
+def _to_arrow(values: Any, origin: str) -> pa.Array:
+    if getattr(values, "dtype", object) == object:  # noqa: E721
+        values = list(values)
+        kinds = set(map(type, values))
+        if any(issubclass(kind, Mapping) for kind in kinds):
+            raise InputError(f"{origin}: each id needs a value or a list of values, not a mapping.")
+        if lists := tuple(
+            kind for kind in kinds if issubclass(kind, Collection) and not issubclass(kind, str)
+        ):
+            items = [list(v) if isinstance(v, lists) else [] if pd.isna(v) else [v] for v in values]
+            offsets = np.cumsum([0, *map(len, items)])
+            return pa.LargeListArray.from_arrays(offsets, _to_arrow([x for v in items for x in v], origin))
+    try:
+        array = pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        array = pa.array([None if pd.isna(value) else str(value) for value in values], TEXT)
+    return array.cast(array.type.value_type) if pa.types.is_dictionary(array.type) else array
+
+
+def encode(texts: pa.Array) -> tuple[list[str], np.ndarray]:
+    """The different texts, and for each of `texts` its index among them."""
+    if len(texts) > 10_000 and pc.all(pc.ascii_is_decimal(texts)).as_py():
+        lengths = np.asarray(pc.binary_length(texts))
+        if lengths.max() <= 8 and not (np.asarray(pc.starts_with(texts, "0")) & (lengths > 1)).any():
+            numbers = np.asarray(
+                texts.cast(pa.int32())
+            )  # a table of numbers is five times as fast as hashing
+            present = np.zeros(numbers.max() + 1, bool)
+            present[numbers] = True
+            return list(map(str, np.flatnonzero(present).tolist())), present.cumsum(dtype="i4")[numbers] - 1
+    encoded = texts.dictionary_encode()
+    return encoded.dictionary.to_pylist(), np.asarray(encoded.indices)

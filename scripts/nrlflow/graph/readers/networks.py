@@ -1,0 +1,96 @@
+"""networkx graphs, and the file formats that networkx reads."""
+
+import io
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+
+from nrlflow.errors import InputError
+from nrlflow.graph.readers.edge_columns import read_details, read_weights
+from nrlflow.graph.readers.edges import Edges
+from nrlflow.graph.readers.options import ReadOptions
+from nrlflow.graph.readers.sources import quoted, read_bytes, read_text, reading
+from nrlflow.graph.readers.table import Table
+
+NETWORKX_FORMATS = ("graphml", "gml", "gexf")
+
+
+def read_networkx_file(path: Path, form: str, options: ReadOptions) -> Any:
+    import networkx as nx
+
+    with reading(path, form):
+        if form == "gexf":
+            graph = nx.read_gexf(io.BytesIO(read_bytes(path)))
+            graph.graph["edge_default"] = {"weight": 1} | graph.graph.get("edge_default", {})
+            return graph
+        if form == "graphml":
+            # networkx would drop the graphs that are nested in nodes, and all graphs after the first.
+            root = ElementTree.fromstring(read_bytes(path))
+            top, *others = root.findall(".//{*}graph")
+            for other in others:
+                top.extend([*other.findall("{*}node"), *other.findall("{*}edge")])
+                other.clear()
+            return nx.read_graphml(io.BytesIO(ElementTree.tostring(root)))
+        # networkx refuses a repeated edge outside a multigraph, and an exponent without a point.
+        text = read_text(path, options.encoding, by_lines=False).decode()
+        text = (
+            text if "multigraph" in text else re.sub(r"\bgraph\s*\[", "graph [ multigraph 1", text, count=1)
+        )
+        text = re.sub(r'"[^"]*"|(?<=\s)([-+]?\d+)(?=[eE][-+]?\d)', lambda m: m[0] + ".0" * bool(m[1]), text)
+        graph = nx.parse_gml(text, label=None)
+    labels = {node: str(label) for node, label in graph.nodes(data="label") if label is not None}
+    return nx.relabel_nodes(graph, labels) if len(set(labels.values())) == len(graph) else graph
+
+
+def _attributes(origin: str, first: list[str], records: list[dict[Any, Any]], defaults: Any) -> Table:
+    """A column `id`, then one for each attribute that holds no mappings."""
+    keys = dict.fromkeys(key for record in records for key in record if key != "id")
+    columns = {key: [record.get(key, defaults.get(key)) for record in records] for key in keys}
+    plain = [(key, values) for key, values in columns.items() if not any(isinstance(v, dict) for v in values)]
+    return Table.of(origin, [("id", first), *plain], "node")
+
+
+def node_attributes(graph: Any, origin: str) -> Table:
+    records = [record for _, record in graph.nodes(data=True)]
+    return _attributes(origin, list(map(str, graph)), records, graph.graph.get("node_default", {}))
+
+
+def networkx_edges(graph: Any, origin: str, options: ReadOptions) -> Edges:
+    ids, number = list(map(str, graph)), {node: row for row, node in enumerate(graph)}
+    if len(set(ids)) < len(ids):
+        twice = Counter(ids).most_common(1)[0][0]
+        raise InputError(f"{origin}: two nodes have the id {twice!r} when written as text. Rename one.")
+    listed = list(graph.edges(data=True))
+    sources, targets = np.array([(number[u], number[v]) for u, v, _ in listed], np.int64).reshape(-1, 2).T
+    edges = Edges(
+        origin, ids, sources, targets, directed=graph.is_directed(), nodes=node_attributes(graph, origin)
+    )
+    edges.mutual = None if graph.is_directed() else np.ones(len(listed), bool)
+    places = [f"{ids[u]!r}, {ids[v]!r}" for u, v in zip(sources.tolist(), targets.tolist(), strict=True)]
+    table = _attributes(
+        origin, places, [record for _, _, record in listed], graph.graph.get("edge_default", {})
+    )
+    edges.table = table = replace(table, lines=np.array(places, object), unit="edge")
+    roles, wanted = {0: "id"}, options.columns.weight
+    if wanted is None:
+        wanted = next((key for key in ("weight", "Weight", "value") if key in table.header), False)
+    if wanted is not False:
+        roles[column := table.locate(wanted, "weight")] = "weight"
+        edges.weights = read_weights(table, column, options)
+    read_details(edges, table, roles, options)
+    edges.remarks = [f"The attribute {table.header[c]!r} is the {role}." for c, role in roles.items() if c]
+    marks = [str(mark) for _, mark in graph.nodes(data="bipartite")]
+    if options.bipartite and len(set(marks)) == 2 and "None" not in marks:
+        edges.sides = np.array(marks) == max(marks)
+        if len(within := np.flatnonzero(edges.sides[sources] == edges.sides[targets])):
+            raise InputError(
+                f"{origin}: the edge {quoted(listed[within[0]][:2])} stays on one side. Remove it."
+            )
+    elif options.bipartite and not graph.is_directed():
+        raise InputError(f"{origin}: for bipartite=true, give each node the attribute 'bipartite', 0 or 1.")
+    return edges
