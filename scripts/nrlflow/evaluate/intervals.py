@@ -15,6 +15,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+# The jackknife sees a node only as it is tested. It also trains the classifier and votes for its neighbours,
+# so its luck counts again: two nodes that happen to be alike each predict the other.
+ROLES = 2
+
+
 class Interval(NamedTuple):
     mean: float
     low: float
@@ -56,6 +61,8 @@ def interval(table: "pd.DataFrame", level: float = 0.95) -> Interval:
         return Interval(mean, -np.inf, np.inf)
     finest = factors[-1]
     parts = np.array([_variance(values, axis, finest) for axis in factors])
+    if finest == 2:
+        parts[-1] *= ROLES
     if not parts.sum():
         return Interval(mean, mean, mean)
     # Satterthwaite's degrees of freedom for a sum of variances.
