@@ -321,11 +321,222 @@ movielens:
   terms: For research, with acknowledgement; no commercial use without GroupLens's permission.
   nodes: 9737
   arcs: 200008
+  smaller_side: 671
   files:
     ratings:
       path: movielens/ratings.csv
       checksum: sha256:b4239649fbf90ebf405c56c3ae1d929d9e7c86fc1a3a80cbef1c884df593ef73
       urls: ["https://raw.githubusercontent.com/lenskit/lkpy/3bd1c175d6dae4e30da906e4f986797f214d1fe8/data/ml-latest-small/ratings.csv"]
+
+planetoid_cora:
+  title: Cora (Planetoid)
+  credit: Sen et al. (2008), with the public split of Yang, Cohen and Salakhutdinov (2016).
+  terms: From kimiyoung/planetoid, whose MIT licence need not cover the data.
+  nodes: 2708
+  arcs: 10556
+  files:
+    planetoid_graph:
+      path: planetoid_cora/ind.cora.graph
+      checksum: sha256:58f13302f39dde8852dad6fe6d15b89b077b6d7f837626bce671ef80344b383d
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.cora.graph"]
+    planetoid_allx:
+      path: planetoid_cora/ind.cora.allx
+      checksum: sha256:9419ba2f26f5c35243db64aba110e0f35a04851609e0dc5433450676ca6b8543
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.cora.allx"]
+    planetoid_tx:
+      path: planetoid_cora/ind.cora.tx
+      checksum: sha256:b9afbaa4a400df991f6f02ef677e1e44da55ffc04801fd02f9e673987829226a
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.cora.tx"]
+    planetoid_index:
+      path: planetoid_cora/ind.cora.test.index
+      checksum: sha256:297ce89af2b51a6a194181c7dbe1796c6a1cf9cd9349a88383b1b1e227867875
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.cora.test.index"]
+    planetoid_y:
+      path: planetoid_cora/ind.cora.y
+      checksum: sha256:94465c14eb53e04ca262198dcbb2521ee8af60fb3f3d546cd6ca24a511b0e7d1
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.cora.y"]
+    planetoid_ally:
+      path: planetoid_cora/ind.cora.ally
+      checksum: sha256:2b998f5cc7fedc86e7f97ca2498f47a1ffc1462c29e2d578b23bf3f62b6e7d71
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.cora.ally"]
+    planetoid_ty:
+      path: planetoid_cora/ind.cora.ty
+      checksum: sha256:41f5ac76596a1699cc33f53084a2419e92961c42bb75f36fc38e616d348532ad
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.cora.ty"]
+
+planetoid_citeseer:
+  title: Citeseer (Planetoid)
+  credit: Sen et al. (2008), with the public split of Yang, Cohen and Salakhutdinov (2016).
+  terms: From kimiyoung/planetoid, whose MIT licence need not cover the data.
+  nodes: 3327
+  arcs: 9104
+  files:
+    planetoid_graph:
+      path: planetoid_citeseer/ind.citeseer.graph
+      checksum: sha256:d79a4ef9d3e7169aee8946145f6b7306e35bc79bffad26346cfb94e10e9912a7
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.citeseer.graph"]
+    planetoid_allx: &citeseer_allx
+      path: planetoid_citeseer/ind.citeseer.allx
+      checksum: sha256:2ac30345d95c9ec933a817ee0bdd6a5f077f8c184a20e696910192d534414668
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.citeseer.allx"]
+    planetoid_tx: &citeseer_tx
+      path: planetoid_citeseer/ind.citeseer.tx
+      checksum: sha256:539a8906a2da97628d212f2fdd668c109a8b3f0d36574b59e5d3fd5b5303da21
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.citeseer.tx"]
+    planetoid_index: &citeseer_index
+      path: planetoid_citeseer/ind.citeseer.test.index
+      checksum: sha256:2af990671580b6b2df5d158d1038f8292e30c9cd821b5453f399659b25b723d4
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.citeseer.test.index"]
+    planetoid_y:
+      path: planetoid_citeseer/ind.citeseer.y
+      checksum: sha256:8ba87e515d8e3ee3cf52f6d2c5b86aa73f11ecad825a808455209ec26cd54924
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.citeseer.y"]
+    planetoid_ally:
+      path: planetoid_citeseer/ind.citeseer.ally
+      checksum: sha256:f704b2d986dde6c2669934de1f3ae5696a6cf9455c0f6b2646a2d135ea0a1c95
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.citeseer.ally"]
+    planetoid_ty:
+      path: planetoid_citeseer/ind.citeseer.ty
+      checksum: sha256:55e5bd1ba1e733a04598753ad1a8d57957f4b8f89e74519f41f4f4938767e4ce
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.citeseer.ty"]
+
+planetoid_pubmed:
+  title: PubMed (Planetoid)
+  credit: Namata et al. (2012), with the public split of Yang, Cohen and Salakhutdinov (2016).
+  terms: From kimiyoung/planetoid, whose MIT licence need not cover the data.
+  nodes: 19717
+  arcs: 88648
+  files:
+    planetoid_graph:
+      path: planetoid_pubmed/ind.pubmed.graph
+      checksum: sha256:5b89f0036ca22909471f1e6558eb42fa06e0c730a577bde5b058b40638f81dc9
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.pubmed.graph"]
+    planetoid_allx:
+      path: planetoid_pubmed/ind.pubmed.allx
+      checksum: sha256:508e538e2abdccdd54c4d3e9f49d638b4af7107d85845f66ddea5a5152658b7e
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.pubmed.allx"]
+    planetoid_tx:
+      path: planetoid_pubmed/ind.pubmed.tx
+      checksum: sha256:4eb5f5d0f30f26497eb0ac6ac9719d09c67e284f1ed0385c93f3ef27a671da3d
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.pubmed.tx"]
+    planetoid_index:
+      path: planetoid_pubmed/ind.pubmed.test.index
+      checksum: sha256:b101d421688bbaecbd82e8a18f1e282378d6830f3a37666f28ebc47f844341b5
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.pubmed.test.index"]
+    planetoid_y:
+      path: planetoid_pubmed/ind.pubmed.y
+      checksum: sha256:e6c807633307a07ed659249006536a147c7999c797f11a2560752990181b41b3
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.pubmed.y"]
+    planetoid_ally:
+      path: planetoid_pubmed/ind.pubmed.ally
+      checksum: sha256:0c37bbe3b5014ec365e9d393cf4791925e5ed94fb194305d74f064a8d7b50f0e
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.pubmed.ally"]
+    planetoid_ty:
+      path: planetoid_pubmed/ind.pubmed.ty
+      checksum: sha256:ee2e0d4819d9fbcc403689c3bf2e49face401b605932f093bc58ab6461130fdd
+      urls: ["https://raw.githubusercontent.com/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/ind.pubmed.ty"]
+
+amazon_photo:
+  title: Amazon Photo
+  credit: McAuley et al. (2015), packed by Shchur et al., with the split of Luo, Shi and Wu (2024).
+  terms: From shchur/gnn-benchmark and LUOyk1999/tunedGNN, whose MIT licences need not cover the data.
+  nodes: 7650
+  arcs: 238163
+  files:
+    npz:
+      path: amazon_photo/amazon_electronics_photo.npz
+      checksum: sha256:bdb1feb8e6ff42ee44024b04479145029c563fd42fc31bff80af20887ba0439a
+      urls: ["https://raw.githubusercontent.com/shchur/gnn-benchmark/1e72912a0810cdf27ae54fd589a3b43358a2b161/data/npz/amazon_electronics_photo.npz"]
+    split_npz:
+      path: amazon_photo/amazon-photo_split.npz
+      checksum: sha256:0609f6ab15ddabfe33a34f10d960d09499e634472f72104abb1f3be858127432
+      urls: ["https://raw.githubusercontent.com/LUOyk1999/tunedGNN/23f9604e8b13a9a6d3faa2f691cd844006979153/medium_graph/data/amazon-photo_split.npz"]
+
+minesweeper:
+  title: Minesweeper
+  credit: Platonov et al. (2023), with their ten splits.
+  terms: From yandex-research/heterophilous-graphs, whose MIT licence need not cover the data.
+  nodes: 10000
+  arcs: 78804
+  positives: true
+  files:
+    masked_npz:
+      path: minesweeper/minesweeper.npz
+      checksum: sha256:e664c8dacf1e8ac466c2c09ed4b237bd2c5541f47a6eae9c6092cb87f16412b3
+      urls: ["https://raw.githubusercontent.com/yandex-research/heterophilous-graphs/a431395582e929d88271309716bea4fe24ce6318/data/minesweeper.npz"]
+
+tolokers:
+  title: Tolokers
+  credit: Platonov et al. (2023), with their ten splits.
+  terms: From yandex-research/heterophilous-graphs, whose MIT licence need not cover the data.
+  nodes: 11758
+  arcs: 1038000
+  positives: true
+  files:
+    masked_npz:
+      path: tolokers/tolokers.npz
+      checksum: sha256:dacf3ac94cec53d03cd2adb5255c08b33dee1656c33ca8164a464bd9450a1667
+      urls: ["https://raw.githubusercontent.com/yandex-research/heterophilous-graphs/a431395582e929d88271309716bea4fe24ce6318/data/tolokers.npz"]
+
+chameleon_filtered:
+  title: Chameleon (filtered)
+  credit: Platonov et al. (2023), with their ten splits.
+  terms: From yandex-research/heterophilous-graphs, whose MIT licence need not cover the data.
+  nodes: 890
+  arcs: 17708
+  files:
+    masked_npz:
+      path: chameleon_filtered/chameleon_filtered.npz
+      checksum: sha256:bf46f07e1fb5249280447e5fe3100f3e82fc4b93ad1e13ffcfdec924b6ac0bb5
+      urls: ["https://raw.githubusercontent.com/yandex-research/heterophilous-graphs/a431395582e929d88271309716bea4fe24ce6318/data/chameleon_filtered.npz"]
+
+heart_citeseer:
+  title: Citeseer (HeaRT)
+  credit: Sen et al. (2008), with the split and hard negatives of Li et al. (HeaRT, 2023), and Planetoid's features.
+  terms: The split is a third party's copy that states no licence, and was not compared with the authors' archive.
+  nodes: 3327
+  arcs: 7740
+  files:
+    heart_train:
+      path: heart_citeseer/train_pos.txt
+      checksum: sha256:1e97ad3a73ecfeb69489aa6d92d02dc44c2925b4056a8e4cd4b548f1c0ebaa27
+      urls: ["https://raw.githubusercontent.com/selinceydeli/LPFormer/35c151dd606f2bdedbce2c4108a7ce001dcc72a9/dataset/citeseer/train_pos.txt"]
+    heart_valid:
+      path: heart_citeseer/valid_pos.txt
+      checksum: sha256:11ad6734a54824d84a3dfcede53bcd6b3051c012f4c44add04891858dacd968c
+      urls: ["https://raw.githubusercontent.com/selinceydeli/LPFormer/35c151dd606f2bdedbce2c4108a7ce001dcc72a9/dataset/citeseer/valid_pos.txt"]
+    heart_test:
+      path: heart_citeseer/test_pos.txt
+      checksum: sha256:9a9e06bc89cfc090f35093ecfc4dd5e5e6b979f6be3442c8450f140af127898f
+      urls: ["https://raw.githubusercontent.com/selinceydeli/LPFormer/35c151dd606f2bdedbce2c4108a7ce001dcc72a9/dataset/citeseer/test_pos.txt"]
+    heart_valid_samples:
+      path: heart_citeseer/heart_valid_samples.npy
+      checksum: sha256:89cdc6fd98e059e2be200025174762c2ee82f86703152bb733271322b8fb3e65
+      urls: ["https://raw.githubusercontent.com/selinceydeli/LPFormer/35c151dd606f2bdedbce2c4108a7ce001dcc72a9/dataset/citeseer/heart_valid_samples.npy"]
+    heart_test_samples:
+      path: heart_citeseer/heart_test_samples.npy
+      checksum: sha256:fed77fda471126e038f0abd9cf42c8b2b9f1491c4c1cd4dd7d2c258a5239fd10
+      urls: ["https://raw.githubusercontent.com/selinceydeli/LPFormer/35c151dd606f2bdedbce2c4108a7ce001dcc72a9/dataset/citeseer/heart_test_samples.npy"]
+    planetoid_allx: *citeseer_allx
+    planetoid_tx: *citeseer_tx
+    planetoid_index: *citeseer_index
+
+gowalla:
+  title: Gowalla
+  credit: Cho, Myers and Leskovec (2011), with LightGCN's split.
+  terms: From jindeok/Turbo-CF, whose MIT licence need not cover the data.
+  nodes: 70839
+  arcs: 1620256
+  smaller_side: 29858
+  files:
+    train_matrix:
+      path: gowalla/gowalla_train.npz
+      checksum: sha256:dc494c4f04608a0894d13e5e12201db6522f26098b09ab1994738ff9cd8b2abb
+      urls: ["https://raw.githubusercontent.com/jindeok/Turbo-CF/233f7f4d62c31f16879d5ef74e41edbc2f736503/dataset/gowalla_train.npz"]
+    test_matrix:
+      path: gowalla/gowalla_test.npz
+      checksum: sha256:dc80ad6472f698392a188b6296ad6165b589a8aeb67c2d8d40bb34ad681546df
+      urls: ["https://raw.githubusercontent.com/jindeok/Turbo-CF/233f7f4d62c31f16879d5ef74e41edbc2f736503/dataset/gowalla_test.npz"]
 
 flickr:
   title: Flickr

@@ -159,6 +159,22 @@ class Reason(Entry):
     metric: Names | None = None
 
 
+class PublishedScore(Entry):
+    """Another's score, which the tables show beside ours. `task` is a task's name in the study.
+
+    A score is `second_hand` if it was not read in `source` itself. `note` says how the protocols differ.
+    """
+
+    dataset: str
+    task: str
+    metric: str
+    value: float
+    method: str
+    source: str
+    second_hand: bool = False
+    note: str = ""
+
+
 def _task_entries(tasks: Any) -> Any:
     return [{"task": task} if isinstance(task, str) else task for task in _as_list(tasks)]
 
@@ -180,9 +196,19 @@ class Study(Entry):
     methods: Methods | None = None
     tasks: Tasks | None = None
     published: list[Table] = Field(default_factory=list)
+    best_published: list[PublishedScore] = Field(default_factory=list)
     figures: list[FigureEntry] = Field(default_factory=list)
     claims: list[Claim] = Field(default_factory=list)
     reasons: list[Reason] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _published_scores_have_a_place(self) -> "Study":
+        tasks = TASKS if self.tasks is None else [task.name or task.task for task in self.tasks]
+        for score in self.best_published:
+            for kind, name, valid in ("data set", score.dataset, self.datasets), ("task", score.task, tasks):
+                if name not in valid:
+                    raise ValueError(f"best_published: unknown {kind} {name!r}; {nearest(name, valid)}")
+        return self
 
     @property
     def is_paper(self) -> bool:

@@ -15,7 +15,8 @@ import pandas as pd
 from scipy import io, sparse
 
 from nrlflow.files import load_arrays, unpack_csr
-from nrlflow.graph.dataset import Dataset, Labels
+from nrlflow.graph import split_layouts
+from nrlflow.graph.dataset import Dataset, EdgeDetails, Labels
 from nrlflow.graph.graph import Graph
 
 
@@ -31,7 +32,16 @@ def load_files(files: Mapping[str, Path], directed: bool) -> Dataset:
         graph = Graph.from_matrix(unpack_csr("adj", arrays), directed=directed)
         names = arrays["class_names"][arrays["labels"]]
         labels = Labels.from_pairs(np.arange(graph.n_nodes), names, graph.n_nodes)
-        return Dataset(graph, labels, unpack_csr("attr", arrays))
+        data = Dataset(graph, labels, unpack_csr("attr", arrays))
+        return split_layouts.with_listed_split(data, files["split_npz"]) if "split_npz" in files else data
+    if "masked_npz" in files:
+        return split_layouts.masked(files["masked_npz"])
+    if "planetoid_graph" in files:
+        return split_layouts.planetoid(files)
+    if "heart_train" in files:
+        return split_layouts.heart(files)
+    if "train_matrix" in files:
+        return split_layouts.interactions(files["train_matrix"], files["test_matrix"])
     if "mtx" in files:
         return Dataset(Graph.from_matrix(io.mmread(files["mtx"]), directed=directed))
     if "routes" in files:
@@ -91,7 +101,9 @@ def _ratings(file: Path) -> Dataset:
     ratings = pd.read_csv(file, dtype={"userId": str, "movieId": str})
     pairs = np.column_stack(["user " + ratings["userId"], "movie " + ratings["movieId"]]).astype(str)
     graph = _graph(np.unique(pairs), pairs, ratings["rating"].to_numpy(), directed=False)
-    return Dataset(replace(graph, sides=np.char.startswith(graph.ids, "movie")))
+    rows, times = np.searchsorted(graph.ids, pairs).astype(np.int32), ratings["timestamp"].to_numpy(float)
+    graph = replace(graph, sides=np.char.startswith(graph.ids, "movie"))
+    return Dataset(graph, edge_details=EdgeDetails(rows, times))
 
 
 def _tridnr(file: Path, directed: bool) -> Dataset:

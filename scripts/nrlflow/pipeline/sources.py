@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nrlflow.errors import InputError
 from nrlflow.files import checksum_of
-from nrlflow.graph.dataset import LabelKind, Size
+from nrlflow.graph.dataset import LabelKind
 from nrlflow.graph.readers.options import ReadOptions
 from nrlflow.pipeline.download.registry import Registered
 from nrlflow.pipeline.job import Job, PlannedData
@@ -63,7 +63,6 @@ def registered_source(name: str, entry: Registered, view: View) -> Source:
         )
         for file in entry.files.values()
     ]
-    size = Size(entry.nodes, entry.arcs)
     job = Job(
         rule="graph",
         step="graph",
@@ -77,11 +76,11 @@ def registered_source(name: str, entry: Registered, view: View) -> Source:
             "view": view.model_dump(exclude={"source"}) | ({} if entry.directed else {"directed": True}),
         },
         inputs=JobInputs(files=downloads),
-        resources=Resources(size, 60 * entry.arcs),
+        resources=Resources(entry.size, 60 * entry.arcs),
     )
     checksums = {file.path: file.checksum for file in entry.files.values()}
     return Source(
-        PlannedData(name, name, size, dict.fromkeys(PARTS, job)),
+        PlannedData(name, name, entry.size, dict.fromkeys(PARTS, job)),
         entry.contents(),
         "classes" if "labels" in entry.contents() else None,
         Origin(entry.title, entry.credit, entry.terms, False, checksums),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
@@ -31,8 +31,15 @@ LATEX_WORDS = {
 
 
 class Cell(NamedTuple):
+    """`mark` tells the best of a column from those tied with it. `value` is the mean, to sort by."""
+
     text: str
-    bold: bool = False
+    mark: Literal["", "winner", "tie"] = ""
+    value: float | None = None
+
+    @property
+    def bold(self) -> bool:
+        return bool(self.mark)
 
 
 class ScoreTable(NamedTuple):
@@ -73,14 +80,15 @@ def _cell(ranked: pd.DataFrame, method: str) -> Cell:
     if method not in ranked.index:
         return Cell("–")
     row = ranked.loc[method]
-    return Cell(f"{row['mean']:.3f}" + (f" ± {row['sd']:.3f}" if pd.notna(row["sd"]) else ""), row["top"])
+    text = f"{row['mean']:.3f}" + (f" ± {row['sd']:.3f}" if pd.notna(row["sd"]) else "")
+    return Cell(text, "winner" if method == ranked.index[0] else "tie" if row["top"] else "", row["mean"])
 
 
 def markdown(table: ScoreTable) -> str:
     def escape(text: str) -> str:
         return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", " ".join(text.split()))
 
-    rows = [[f"**{escape(text)}**" if bold else escape(text) for text, bold in row] for row in table.rows]
+    rows = [[f"**{escape(text)}**" if bold else escape(text) for text, bold, _ in row] for row in table.rows]
     lines = [list(map(escape, table.header)), ["---", *["--:"] * (len(table.header) - 1)], *rows]
     return "\n".join(
         [f"## {escape(table.title)}", "", *(f"| {' | '.join(line)} |" for line in lines), "", NOTE, ""]
@@ -92,7 +100,8 @@ def latex(table: ScoreTable) -> str:
         return " ".join(text.split()).translate(str.maketrans(LATEX_WORDS))
 
     rows = [
-        [rf"\textbf{{{escape(text)}}}" if bold else escape(text) for text, bold in row] for row in table.rows
+        [rf"\textbf{{{escape(text)}}}" if bold else escape(text) for text, bold, _ in row]
+        for row in table.rows
     ]
     header, *body = (" & ".join(line) + r" \\" for line in [list(map(escape, table.header)), *rows])
     opening = [r"\begin{table}", rf"\caption{{{escape(f'{table.title}. {NOTE}')}}}"]
