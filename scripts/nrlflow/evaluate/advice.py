@@ -1,6 +1,5 @@
 """Which method wins a task, what to expect of its answers, and whether they are worth anything."""
 
-import math
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
@@ -89,12 +88,7 @@ def advise(rows: pd.DataFrame, controls: Collection[str], guesses: Collection[st
         samples(tested.assign(value=tested["value"] - tested["chance"])), 1 - 2 * RISK / len(table)
     )
     verdict: Verdict = "simple_rule_suffices" if tied & set(controls) else "use"
-    # Two nodes that happen to be alike predict each other and so count twice, which doubles the variance.
-    if (
-        not gain.mean > math.sqrt(2) * (gain.mean - gain.low)
-        or winner in guesses
-        or (tied & set(guesses) and not _is_top_heavy(metric))
-    ):
+    if not gain.low > 0 or winner in guesses or (tied & set(guesses) and not _is_top_heavy(metric)):
         verdict = "at_chance"
     expected = interval(samples(own))
     low, high = expected.low if metric == "r2" else max(expected.low, 0), min(expected.high, 1)

@@ -4,13 +4,12 @@ from functools import cached_property
 from typing import Any
 
 from nrlflow.embedding import Embedding
-from nrlflow.models import regression
-from nrlflow.models.auto import labels, links
+from nrlflow.models.auto import labels, links, numbers, priorities
 from nrlflow.models.auto.parts import Parts
 from nrlflow.models.learners import Classifier, Learner
 from nrlflow.models.links import Scorer
 from nrlflow.models.model import Model
-from nrlflow.models.predictor import LINK_TASKS, State, Tuning
+from nrlflow.models.predictor import LINK_TASKS, Prioritiser, State, Tuning
 from nrlflow.models.ranking import Ranker
 from nrlflow.models.regression import Regressor
 from nrlflow.threads import use_threads
@@ -39,7 +38,10 @@ class Auto(Model):
         return labels.learner(self.parts, self.data)
 
     def regressor(self) -> Regressor:
-        return regression.ridge(self.parts.vectors)
+        return numbers.regressor(self.parts, self.data.graph)
+
+    def prioritiser(self) -> Prioritiser:
+        return priorities.prioritiser(self.data, super().prioritiser(), self.seed)
 
     @property
     def tunes(self) -> frozenset[str]:
