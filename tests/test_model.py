@@ -43,7 +43,8 @@ ASK = """
 def ask(model, pairs):
     tasks = model.kind.tasks(model.params)
     return {
-        "classification": "classification" in tasks and model.predict().to_csv() + model.probabilities().to_csv(),
+        "classification": "classification" in tasks
+        and model.predict().to_csv() + model.probabilities().to_csv(),
         "recommendation": "recommendation" in tasks and model.recommend().to_csv(),
         "pairs": "link_prediction" in tasks and model.score_pairs(pairs).tolist(),
         "neighbours": bool(model.kind.exports) and model.neighbours().to_csv(),

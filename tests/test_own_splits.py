@@ -147,7 +147,13 @@ def kinds_of(pairs):
 def test_negatives_and_suggestions_keep_to_the_pairs_of_types_that_occur(by):
     edges = typed()
     ids = sorted({*edges["source"], *edges["target"]})
-    nodes = pd.DataFrame({"id": ids, "name": ids, "type": [name.rstrip("0123456789") for name in ids]})
+    nodes = pd.DataFrame(
+        {
+            "id": ids,
+            "name": [name.upper() for name in ids],
+            "type": [name.rstrip("0123456789") for name in ids],
+        }
+    )
     data = read_dataset(edges) if by == "edges" else read_dataset(edges[["source", "target"]], names=nodes)
     occurring, split = kinds_of(edges[["source", "target"]]), split_edges(data, SplitParams(), 0)
     for negatives in [*split.test.negatives.values(), *split.tuning.negatives.values()]:
