@@ -20,6 +20,7 @@ methods:
   LINE(1st): &first
     method: line
     order: 1
+    direction: follow
     per_dataset: {dblp_prone: {samples: 50_000_000}, youtube: {samples: 10_000_000_000}}
   LINE(2nd): {<<: *first, order: 2}
   LINE(1st+2nd): {<<: *first, order: both, dim: 256}
@@ -33,7 +34,7 @@ methods:
   LINE(2nd) reconstructed: {<<: *dense, order: 2}
   LINE(1st+2nd) reconstructed: {<<: *dense, order: both, dim: 256}
   LINE as in GraRep: {method: line, dim: 256, samples: 10_000_000_000, densify: 500}
-  DeepWalk: {method: deepwalk, walks: 40, length: 40, window: 10, per_dataset: {dblp_prone: {walks: 10}}}
+  DeepWalk: {method: deepwalk, walks: 40, length: 40, window: 10, direction: follow, per_dataset: {dblp_prone: {walks: 10}}}
   DeepWalk(256dim): {method: deepwalk, dim: 256, walks: 40, length: 40, window: 10}
   GF: {method: gf, solver: sgd}
   Laplacian eigenmaps: {method: eigenmap}

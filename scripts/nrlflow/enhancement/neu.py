@@ -12,6 +12,7 @@ from scipy import sparse
 
 from nrlflow.embedding import PARTS, Embedding
 from nrlflow.errors import InputError
+from nrlflow.graph.direction import DirectionParams, with_direction
 from nrlflow.graph.graph import Graph
 from nrlflow.progress import Progress
 from nrlflow.proximity.matrices import reciprocal, transition
@@ -20,7 +21,7 @@ from nrlflow.recipe import Inputs, Method, Need, Use
 from nrlflow.settings import Settings
 
 
-class Params(Settings):
+class Params(DirectionParams):
     """`one_step` is λ₁ and `two_steps` is λ₂.
 
     Columns end with the lengths that they came with, so a classifier that suited the input suits the
@@ -51,7 +52,7 @@ def enhance(embedding: Embedding, graph: Graph, params: Params) -> Embedding:
         raise InputError(
             f"the vector of {str(bad[0])!r} has NaN or infinity; NEU would spread it. Replace it."
         )
-    steps = transition(_adjacency_in_order(graph, embedding.ids))
+    steps = transition(_adjacency_in_order(with_direction(graph, params.direction), embedding.ids))
     vectors = propagate(steps, embedding.vectors, params)
     scale = (lengths if params.columns == "kept" else 1) * reciprocal(column_lengths(vectors))
     return Embedding(embedding.ids, vectors * scale.astype(np.float32))

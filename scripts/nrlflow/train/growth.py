@@ -9,6 +9,7 @@ from scipy import sparse
 from nrlflow.embedding import PARTS, Embedding, unit_rows
 from nrlflow.errors import InputError
 from nrlflow.graph.dataset import Dataset
+from nrlflow.graph.direction import Direction
 from nrlflow.graph.graph import Graph
 from nrlflow.proximity.factorise import svd
 from nrlflow.recipe import Inputs, Method
@@ -187,6 +188,17 @@ def carried_over(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     carried: np.ndarray = values[rows]
     carried[rows == NEW] = 0
     return carried
+
+
+def recording_direction(embedding: Embedding, given: Graph, used: Graph) -> Embedding:
+    """Note if training ignored the direction, since the rule may decide otherwise on a grown graph."""
+    if given.directed and not used.directed:
+        embedding.state["ignores_direction"] = np.array(True)
+    return embedding
+
+
+def trained_direction(old: Embedding) -> Direction:
+    return "ignore" if "ignores_direction" in old.state else "follow"
 
 
 def check_model(old: Embedding, dim: int, state: Iterable[str]) -> None:

@@ -6,12 +6,21 @@ from pathlib import Path
 import numpy as np
 
 from nrlflow.embedding import Embedding
+from nrlflow.graph.direction import with_direction
 from nrlflow.graph.graph import Graph
 from nrlflow.recipe import Inputs, Need
 from nrlflow.train.engine.tree import grow_tree
 from nrlflow.train.engine.windows import window_worker
 from nrlflow.train.engine.word2vec import WarmStart, Word2Vec, Word2VecParams
-from nrlflow.train.growth import NEW, carried_over, check_model, earlier_rows, fold_in_new_nodes
+from nrlflow.train.growth import (
+    NEW,
+    carried_over,
+    check_model,
+    earlier_rows,
+    fold_in_new_nodes,
+    recording_direction,
+    trained_direction,
+)
 from nrlflow.walks.corpus import STAGE, WalkParams, Walks, write_walks
 
 MIN_WALKS = 400  # of an update: a few new nodes still need enough rounds
@@ -26,7 +35,9 @@ def walk_needs(params: Word2VecParams) -> dict[str, Need]:
 
 
 def fit_walks(inputs: Inputs, params: Word2VecParams) -> Embedding:
-    return _trained(Word2Vec(inputs, inputs.made["walks"], params), inputs.data.graph, params)
+    graph = with_direction(inputs.data.graph, params.direction)
+    trained = _trained(Word2Vec(inputs, inputs.made["walks"], params), graph, params)
+    return recording_direction(trained, inputs.data.graph, graph)
 
 
 def extend_walks(old: Embedding, inputs: Inputs, params: Word2VecParams) -> Embedding:
@@ -37,7 +48,7 @@ def extend_walks(old: Embedding, inputs: Inputs, params: Word2VecParams) -> Embe
     """
     kind = ["visits"] if params.negatives else ["leaf_links", "fork_links"]
     check_model(old, params.dim, ["outputs", "strengths", *kind])
-    graph = inputs.data.graph
+    graph = with_direction(inputs.data.graph, params.direction or trained_direction(old))
     rows, strengths = earlier_rows(old, graph), _strengths(graph)
     new, before = rows == NEW, carried_over(old.state["strengths"], rows)
     change = np.abs(strengths - before) / np.maximum(strengths, before).clip(min=np.finfo(float).tiny)
@@ -66,7 +77,8 @@ def extend_walks(old: Embedding, inputs: Inputs, params: Word2VecParams) -> Embe
     with tempfile.TemporaryDirectory(prefix="nrlflow-", ignore_cleanup_errors=True) as folder:
         path = Path(folder, "walks.npy")
         write_walks(graph, starts, _walks(params).model_copy(update={"walks": passes}), inputs.seed, path)
-        return _trained(Word2Vec(inputs, Walks(path), params, warm_start=warm_start), graph, params)
+        trained = _trained(Word2Vec(inputs, Walks(path), params, warm_start=warm_start), graph, params)
+    return recording_direction(trained, inputs.data.graph, graph)
 
 
 def _strengths(graph: Graph) -> np.ndarray:

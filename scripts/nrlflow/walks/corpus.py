@@ -7,17 +7,17 @@ import numpy as np
 from pydantic import Field
 
 from nrlflow.graph.dataset import Size
+from nrlflow.graph.direction import DirectionParams, with_direction
 from nrlflow.graph.graph import Graph
 from nrlflow.progress import Progress
 from nrlflow.recipe import Inputs, Stage
-from nrlflow.settings import Settings
 from nrlflow.walks.rng import stream_seed
 from nrlflow.walks.walker import END, Walker, walk
 
 CHUNK = 2**21  # nodes in memory at a time
 
 
-class WalkParams(Settings):
+class WalkParams(DirectionParams):
     """`walks` from each node, of `length` nodes each. p = q = 1 is DeepWalk's walk."""
 
     walks: int = Field(10, ge=1)
@@ -69,7 +69,7 @@ def write_walks(graph: Graph, starts: np.ndarray, params: WalkParams, seed: int,
 
 
 def _write(inputs: Inputs, params: WalkParams, path: Path) -> None:
-    graph = inputs.data.graph
+    graph = with_direction(inputs.data.graph, params.direction)
     write_walks(graph, np.arange(graph.n_nodes), params, inputs.seed, path)
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from nrlflow.graph.dataset import Size
+from nrlflow.graph.direction import DirectionParams
 from nrlflow.recipe import Inputs
-from nrlflow.settings import Settings
 from nrlflow.train.engine.losses import noise_handles, noise_shares, noise_table
 from nrlflow.train.engine.rounds import Engine, Schedule, engine_memory
 from nrlflow.train.engine.simd import CACHE_LINE
@@ -24,7 +24,7 @@ from nrlflow.walks.corpus import CHUNK, Walks
 TYPICAL_DEPTH = 32
 
 
-class Word2VecParams(Settings):
+class Word2VecParams(DirectionParams):
     """No negatives means the hierarchical softmax. The rate falls to `final_share` of itself."""
 
     dim: int = Field(128, ge=1)

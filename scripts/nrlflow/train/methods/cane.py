@@ -9,9 +9,10 @@ from scipy import sparse
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError, nearest
 from nrlflow.graph.dataset import Dataset, Size
+from nrlflow.graph.direction import DirectionParams, with_direction
 from nrlflow.recipe import Inputs, Method, Need
-from nrlflow.settings import Settings
 from nrlflow.text.tokens import STAGE, Corpus, TokenParams, pack_words, split_words, tokenize, unpack_words
+from nrlflow.train.growth import recording_direction, trained_direction
 from nrlflow.train.textual.convolution import Texts
 from nrlflow.train.textual.encoders import ContextAware, ContextFree, Weights
 from nrlflow.train.textual.model import Model, Terms
@@ -24,7 +25,7 @@ ATTENTION_START_SCALE = 5.0
 CENTRING_TEXTS = 256
 
 
-class Params(Settings):
+class Params(DirectionParams):
     """`dim` counts both halves. `structure: false` is the paper's "text only", with all of `dim` for text.
 
     Without `epochs`, training stops when validation edges no longer gain. `words` cuts longer texts.
@@ -86,7 +87,7 @@ def initial_weights(corpus: Corpus, texts: Texts, edges: np.ndarray, params: Par
 
 
 def fit(inputs: Inputs, params: Params) -> Embedding:
-    corpus, graph = inputs.made["tokens"], inputs.data.graph
+    corpus, graph = inputs.made["tokens"], with_direction(inputs.data.graph, params.direction)
     vocabulary, edges = shared_words(corpus), graph.edges()[0]
     texts = encode(corpus, vocabulary, params.words)
     model = Model(initial_weights(corpus, texts, edges, params, inputs.seed), texts)
@@ -98,7 +99,8 @@ def fit(inputs: Inputs, params: Params) -> Embedding:
         Trainer(model, graph, config).train(inputs.checkpoint)
     state = {name: weights for name, weights in model.weights.items() if name in TEXT_WEIGHTS}
     state |= {"vocabulary": pack_words(vocabulary), "longest_text": np.array(params.words)}
-    return Embedding(graph.ids, _padded(model.node_vectors(edges), params.dim), state)
+    trained = Embedding(graph.ids, _padded(model.node_vectors(edges), params.dim), state)
+    return recording_direction(trained, inputs.data.graph, graph)
 
 
 def _padded(vectors: np.ndarray, dim: int) -> np.ndarray:
@@ -129,7 +131,8 @@ def score_pairs(embedding: Embedding, data: Dataset, pairs: np.ndarray) -> np.nd
 def extend(embedding: Embedding, inputs: Inputs, params: Params) -> Embedding:
     """Old nodes keep their vectors. A new one's text is read by the trained encoder, against its
     neighbours' texts, and its structure vector is the mean of its old neighbours'."""
-    graph, model = inputs.data.graph, _model(embedding, inputs.data.text)
+    graph = with_direction(inputs.data.graph, params.direction or trained_direction(embedding))
+    model = _model(embedding, inputs.data.text)
     row_of = {node: row for row, node in enumerate(embedding.ids)}
     rows = np.array([row_of.get(node, -1) for node in graph.ids])
     old = rows >= 0

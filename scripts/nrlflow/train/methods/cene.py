@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from nrlflow.embedding import Embedding
+from nrlflow.graph.direction import DirectionParams, with_direction
 from nrlflow.jit import helper
 from nrlflow.recipe import Inputs, Method, Need
-from nrlflow.settings import Settings
 from nrlflow.text.tokens import STAGE, TokenParams
 from nrlflow.train.engine.losses import learn_pairs, learn_tile
 from nrlflow.train.engine.rounds import Engine, Schedule, engine_memory, worker
@@ -24,7 +24,7 @@ LINKS = 16  # of one kind in a block
 WORD_SPREAD = 0.5
 
 
-class Params(Settings):
+class Params(DirectionParams):
     """`samples` links are drawn for each node, of which the share `alpha` are edges and the rest texts."""
 
     dim: int = Field(200, ge=2)
@@ -122,7 +122,7 @@ def _handles(longest: int) -> int:
 
 
 def fit(inputs: Inputs, params: Params) -> Embedding:
-    corpus, graph = inputs.made["tokens"], inputs.data.graph
+    corpus, graph = inputs.made["tokens"], with_direction(inputs.data.graph, params.direction)
     adjacency, n_nodes, half = graph.adjacency, graph.n_nodes, params.dim // 2
     texts = encode(corpus, shared_words(corpus), params.words)
     words = WORD_SPREAD * latent_vectors(corpus, 2 * half)

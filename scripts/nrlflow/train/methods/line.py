@@ -9,19 +9,27 @@ from scipy import sparse
 from nrlflow.embedding import Embedding, unit_rows
 from nrlflow.errors import InputError
 from nrlflow.graph.dataset import Size
+from nrlflow.graph.direction import DirectionParams, with_direction
+from nrlflow.graph.graph import Graph
 from nrlflow.recipe import Inputs, Method
-from nrlflow.settings import Settings
 from nrlflow.train.densify import densified_size, densify
 from nrlflow.train.engine.edges import HANDLES, SAMPLES, prepare_arcs, sample_arcs
 from nrlflow.train.engine.losses import NOISE_POWER, noise_shares
 from nrlflow.train.engine.rounds import Engine, Schedule, engine_memory
-from nrlflow.train.growth import NEW, carried_over, check_model, earlier_rows
+from nrlflow.train.growth import (
+    NEW,
+    carried_over,
+    check_model,
+    earlier_rows,
+    recording_direction,
+    trained_direction,
+)
 
 SAMPLES_PER_NODE = 10_000
 MIN_BLOCKS = 1000  # of an update: a few new nodes still need enough rounds
 
 
-class Params(Settings):
+class Params(DirectionParams):
     """With both orders each gets half of `dim` and all of `samples`, which default to 10⁴ a node.
 
     `edge_sampling: false` is the paper's LINE-SGD, which scales the gradient by the edge's weight.
@@ -43,8 +51,8 @@ def _columns(params: Params) -> dict[int, slice]:
     return {order: part for order, part in columns.items() if part.start < part.stop}
 
 
-def _arcs(inputs: Inputs, params: Params) -> dict[int, sparse.csr_array]:
-    graph = densify(inputs.data.graph, params.densify)
+def _arcs(graph: Graph, params: Params) -> dict[int, sparse.csr_array]:
+    graph = densify(graph, params.densify)
     return {order: (graph.undirected() if order == 1 else graph).adjacency for order in _columns(params)}
 
 
@@ -87,12 +95,13 @@ def _joined(inputs: Inputs, params: Params, tables: dict[int, np.ndarray]) -> Em
 
 
 def fit(inputs: Inputs, params: Params) -> Embedding:
-    arcs = _arcs(inputs, params)
+    graph = with_direction(inputs.data.graph, params.direction)
+    arcs = _arcs(graph, params)
     tables = {
         order: _fit_order(arcs[order], order, columns.stop - columns.start, inputs, params)
         for order, columns in _columns(params).items()
     }
-    return _joined(inputs, params, tables)
+    return recording_direction(_joined(inputs, params, tables), inputs.data.graph, graph)
 
 
 def _fit_new(
@@ -125,8 +134,9 @@ def extend(old: Embedding, inputs: Inputs, params: Params) -> Embedding:
     check_model(old, params.dim, [f"lengths_{order}" for order in _columns(params)])
     if sum(name.startswith("lengths_") for name in old.state) != len(_columns(params)):
         raise InputError("The embedding was trained with both orders: set order to 'both'.")
-    rows = earlier_rows(old, inputs.data.graph)
-    new, arcs, tables = rows == NEW, _arcs(inputs, params), {}
+    graph = with_direction(inputs.data.graph, params.direction or trained_direction(old))
+    rows = earlier_rows(old, graph)
+    new, arcs, tables = rows == NEW, _arcs(graph, params), {}
     for order, columns in _columns(params).items():
         parts = [old.vectors[:, columns] * old.state[f"lengths_{order}"]]
         parts += [old.state["context"][:, columns]] if order == 2 else []
@@ -136,7 +146,7 @@ def extend(old: Embedding, inputs: Inputs, params: Params) -> Embedding:
             _fit_new(tables[order], arcs[order], new, contexts, inputs, params)
     grown = _joined(inputs, params, tables)
     grown.vectors[~new] = old.vectors[rows[~new]]  # to the last bit, which scaling twice is not
-    return grown
+    return recording_direction(grown, inputs.data.graph, graph)
 
 
 def _memory(size: Size, params: Params) -> float:

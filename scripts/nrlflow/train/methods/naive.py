@@ -9,12 +9,12 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from nrlflow.embedding import Embedding, unit_rows
+from nrlflow.graph.direction import DirectionParams
 from nrlflow.recipe import Inputs, Method, Need
-from nrlflow.settings import Settings
 from nrlflow.train.methods import cane, deepwalk
 
 
-class Params(Settings):
+class Params(DirectionParams):
     """`dim` counts both halves. `walks`, `length` and `window` are DeepWalk's, and `epochs` is the CNN's."""
 
     dim: int = Field(200, ge=4)
@@ -25,10 +25,11 @@ class Params(Settings):
 
 
 def halves(params: Params) -> list[Need]:
-    text_dim, walking = params.dim // 2, params.model_dump(include={"walks", "length", "window"})
+    text_dim, walking = params.dim // 2, params.model_dump(include={"walks", "length", "window", "direction"})
+    reading = params.model_dump(include={"epochs", "direction"})
     return [
         Need(deepwalk.METHOD, deepwalk.Params(dim=params.dim - text_dim, **walking)),
-        Need(cane.METHOD, cane.Params(dim=text_dim, structure=False, attention=False, epochs=params.epochs)),
+        Need(cane.METHOD, cane.Params(dim=text_dim, structure=False, attention=False, **reading)),
     ]
 
 
