@@ -5,12 +5,14 @@ entry is positive, and columns that the matrix cannot supply are zero.
 """
 
 import numpy as np
+from scipy import sparse
 
 from nrlflow.graph.dataset import Size
 from nrlflow.proximity.products import Matrix, column_lengths, over_rows, times
 from nrlflow.proximity.subspace import NEGLIGIBLE, Operator, block_width, iterate
 
 NOISE = 1e-6  # a shorter row of unit-length columns is rounding error
+SPARSE_SHARE = 0.01  # a dense matrix with fewer non-zeros, as of many small components, is made sparse
 
 
 def eigenpairs(operator: Operator, size: int, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -27,6 +29,8 @@ def svd(matrix: Matrix, count: int, products: int | None = None) -> tuple[np.nda
 
     `products` limits the multiplications by matrix matrixᵀ, as a randomised SVD does.
     """
+    if isinstance(matrix, np.ndarray) and np.count_nonzero(matrix) < SPARSE_SHARE * matrix.size:
+        matrix = sparse.csr_array(matrix)
     transposed = matrix.T if isinstance(matrix, np.ndarray) else matrix.T.tocsr()
     is_tall = matrix.shape[0] > matrix.shape[1]
     wide, tall = (transposed, matrix) if is_tall else (matrix, transposed)

@@ -22,6 +22,8 @@ MIN_GAP = 5e-4  # keeps the filter working when one repeated eigenvalue fills th
 MAX_DEGREE = 100
 MAX_PRODUCTS = 3000
 LANCZOS_STEPS = 50
+TIE, TIE_RESIDUAL = 5e-5, 1e-3  # a relative gap that counts as none, and the relative residual allowed then
+STALL_DEGREE, STALL_GAP = 27, 0.1  # a stall: the filter is this long, and the gap this far below a residual
 
 
 def block_width(count: int) -> int:
@@ -50,9 +52,13 @@ def iterate(
         left -= 1
         wanted = count - len(found_values)
         largest = max(abs(floor), abs(values[0]), *found_values[:1])
-        allowed = ANGLE * (values[wanted - 1] - values[-1]) + NEGLIGIBLE * largest
+        gap, long_filter = values[wanted - 1] - values[-1], max_degree >= STALL_DEGREE
+        # Where the last wanted eigenvalue ties with all spare ones, there is no one leading subspace to find.
+        is_tied = long_filter and gap <= TIE * abs(values[wanted - 1])
+        allowed = ANGLE * gap + NEGLIGIBLE * largest + is_tied * TIE_RESIDUAL * abs(values[wanted - 1])
         allowed += ROUNDING * np.maximum(abs(values), abs(floor))
-        excess = (_residuals(values, block, image) / (allowed + 1e-300))[:wanted]
+        residuals = _residuals(values, block, image)
+        excess = (residuals / (allowed + 1e-300))[:wanted]
         done = wanted if left <= 0 or excess.max() <= 1 else int(np.argmax(excess > 1))
         if done:
             found, found_values = np.hstack([found, block[:, :done]]), np.append(found_values, values[:done])
@@ -65,6 +71,13 @@ def iterate(
         block = np.ascontiguousarray(block[:, done:])
         image = np.ascontiguousarray(image[:, done:])
         damped = min(values[-1] - floor, (1 - MIN_GAP) * (values[wanted - 1] - floor))
+        last = slice(wanted - 1 - done, wanted - done)
+        if long_filter and excess[-1] > 1 and gap < STALL_GAP * residuals[wanted - 1]:
+            # One eigenvalue fills the spare vectors too, as on a graph of many like components. The next
+            # eigenvalue may be far below it, and the residual shows where.
+            residual = image[:, last] - np.float32(values[wanted - 1]) * block[:, last]
+            below = _rayleigh_quotient(operator, _without(found, residual))
+            damped = min(damped, (3 * below + values[wanted - 1]) / 4 - floor)
         radius = max(damped, NEGLIGIBLE * largest) / 2
         rates = np.arccosh(np.maximum((values[done:wanted] - floor) / radius - 1, 1 + 1e-9))
         enough = np.ceil(np.max(np.arccosh(np.maximum(2 * excess[done:], 1)) / rates))
@@ -129,6 +142,11 @@ def _orthonormal(block: np.ndarray, found: np.ndarray) -> np.ndarray:
 def _ritz_pairs(block: np.ndarray, image: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     values, rotation = np.linalg.eigh(inner(block, image))
     return values[::-1], _rotate(block, rotation[:, ::-1]), _rotate(image, rotation[:, ::-1])
+
+
+def _rayleigh_quotient(operator: Operator, vector: np.ndarray) -> float:
+    vector = (vector / column_lengths(vector)).astype(np.float32)
+    return float(inner(vector, operator(vector))[0, 0])
 
 
 def _residuals(values: np.ndarray, block: np.ndarray, image: np.ndarray) -> np.ndarray:
