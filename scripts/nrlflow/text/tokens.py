@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 from scipy import sparse
@@ -15,9 +16,9 @@ from nrlflow.files import load_arrays, save_arrays
 from nrlflow.recipe import Inputs, Stage
 from nrlflow.settings import Settings
 
-# Chinese and Japanese characters. A longer run than any word is text that nobody has split.
-HAN_AND_KANA = "[\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
-UNSPLIT = re.compile(HAN_AND_KANA + "{12}")
+# Scripts that are written without spaces between words.
+HAN_AND_KANA = re.compile("[\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]+")
+THAI_AND_KIN = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")  # Lao, Burmese and Khmer
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +39,33 @@ class Corpus:
 
 
 def split_words(texts: Sequence[str]) -> list[list[str]]:
-    """A word is a run of letters, digits and combining marks, in lower case."""
+    """A word is a run of letters, digits and combining marks, in lower case.
+
+    Chinese and Japanese that are not split into words are read by characters, and Thai by three at a time.
+    """
     folded = [unicodedata.normalize("NFKC", text).casefold() for text in texts]
     # Not the regular expression \w, which cuts Hindi or Thai words at each vowel sign.
     spaces = {ord(c): c if unicodedata.category(c)[0] in "LNM" else " " for c in set().union(*folded)}
-    spaced = (re.sub(HAN_AND_KANA, r" \g<0> ", text) if UNSPLIT.search(text) else text for text in folded)
-    return [text.translate(spaces).split() for text in spaced]
+    texts = [_with_spaces(_with_spaces(text, HAN_AND_KANA, 1), THAI_AND_KIN, 3) for text in folded]
+    return [text.translate(spaces).split() for text in texts]
+
+
+def _with_spaces(text: str, script: re.Pattern[str], size: int) -> str:
+    """Cut the script's runs into overlapping pieces of `size` characters, unless they are words already.
+
+    They are if a space parts two of them, most are under three pieces long, and none is twelve or more.
+    """
+    runs = [] if text.isascii() else script.findall(text)
+    if not runs:
+        return text
+    lengths = [len(run) / size for run in runs]
+    if any(gap.isspace() for gap in script.split(text)[1:-1]) and median(lengths) < 3 and max(lengths) < 12:
+        return text
+
+    def pieces(run: re.Match[str]) -> str:
+        return " ".join(["", *(run[0][at : at + size] for at in range(max(len(run[0]) - size, 0) + 1)), ""])
+
+    return script.sub(pieces, text)
 
 
 def tokenize(texts: Sequence[str]) -> Corpus:
