@@ -8,11 +8,13 @@ import numpy as np
 import pytest
 from scipy import linalg, sparse
 from scipy.sparse.csgraph import shortest_path
+from sklearn.linear_model import LogisticRegression
 from sklearn.manifold import Isomap, smacof
 
 from nrlflow.errors import InputError, TooLargeError
 from nrlflow.graph.dataset import Dataset
 from nrlflow.graph.graph import Graph
+from nrlflow.proximity import factorise
 from nrlflow.recipe import Need
 from nrlflow.threads import use_threads
 from nrlflow.train.methods import edgecluster, tadw
@@ -131,8 +133,10 @@ def test_netmf_from_eigenpairs(A):
     assert_rotated(vectors("netmf", A, rank=30), root_svd(np.log(np.maximum(M, 1))))
 
 
-def test_prone(A):
-    ours, A, identity = vectors("prone", A, power_iterations=200), np.sign(A), np.eye(len(A))
+@pytest.mark.parametrize("weighted", [False, True])
+def test_prone(A, weighted):
+    A = A if weighted else np.sign(A)
+    ours, A, identity = vectors("prone", A, power_iterations=200), A / A[A > 0].mean(), np.eye(len(A))
     noise = walk(A).sum(axis=0) ** 0.75
     R = unit(root_svd(np.log(walk(A) / (noise / noise.sum()), out=np.zeros_like(A), where=A > 0)))
     shifted = identity - walk(A + identity) - 0.2 * identity
@@ -151,6 +155,23 @@ def test_edgecluster_ends_at_a_fixed_point_of_cosine_k_means(A):
 
 def words(size):
     return (np.random.default_rng(2).random((size, 25)) < 0.3).astype(np.float32)
+
+
+@pytest.mark.parametrize(
+    "name", ["prone", "spectral", "netmf", "tadw", "node2vec", "node2vec+neu", "deepwalk", "line"]
+)
+def test_default_methods_find_the_groups_of_a_complete_correlation_network(name):
+    rng, groups = np.random.default_rng(0), np.arange(120) % 4
+    A = abs(np.corrcoef(rng.normal(size=(4, 100))[groups] + rng.normal(size=(120, 100)))) - np.eye(120)
+    data = dataset(A.clip(min=0), features=sparse.eye_array(120, format="csr"))
+    assert (
+        accuracy(vectors(name, data, dim=16, **({"walks": 10} if name == "deepwalk" else {})), groups) > 0.95
+    )
+
+
+def accuracy(found, groups):
+    half = len(groups) // 2
+    return LogisticRegression().fit(found[:half], groups[:half]).score(found[half:], groups[half:])
 
 
 def tadw_parts(A, feature_dim):
@@ -194,6 +215,50 @@ def test_tadw_reads_raw_text_even_at_isolated_nodes():
 def test_tadw_survives_a_penalty_that_shrinks_the_factors_to_nearly_nothing():
     data = dataset(weighted_graph(40), features=sparse.csr_array(words(40)))
     assert np.square(vectors("tadw", data, penalty=200)).sum() == pytest.approx(40, rel=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["features", "text"])
+def test_tadw_is_not_swayed_by_a_column_of_years(kind):
+    rng, groups = np.random.default_rng(0), np.arange(300) % 4
+    present = rng.random((300, 80)) < np.where(np.arange(80) % 4 == groups[:, None], 0.5, 0.03)
+    years, A = rng.integers(1990, 2020, (300, 1)), weighted_graph(300)
+    text = [" ".join(f"w{k}" for k in np.flatnonzero(row)) for row in present] if kind == "text" else None
+
+    def with_column(column):
+        features = np.hstack([column] if text else [present, column, np.full((300, 1), 1e6)])
+        return vectors("tadw", dataset(A, features=sparse.csr_array(features * 1.0), text=text), dim=32)
+
+    assert accuracy(with_column(years), groups) > 0.95
+    np.testing.assert_allclose(with_column(years), with_column((years - 2000) / 100), atol=1e-3)
+
+
+def test_tadw_falls_back_on_the_edges_if_no_feature_varies():
+    groups = np.arange(80) % 4
+    data = dataset(1.0 * (groups == groups[:, None]), features=sparse.csr_array(np.ones((80, 3))))
+    assert accuracy(vectors("tadw", data, dim=16), groups) == 1
+
+
+def test_tadw_reads_short_chinese_titles():
+    rng, groups = np.random.default_rng(0), np.arange(200) % 4
+    titles = ["".join(map(chr, 0x4E00 + 20 * group + rng.integers(20, size=10))) for group in groups]
+    assert accuracy(vectors("tadw", dataset(weighted_graph(200), text=titles), dim=32), groups) > 0.95
+
+
+@pytest.mark.parametrize("name", ["netmf", "spectral", "eigenmap", "modularity", "grarep", "isomap", "gf"])
+@pytest.mark.parametrize("sizes", [[2], [2, 3, 4]], ids=["pairs", "paths"])
+def test_many_like_components_take_few_products(name, sizes, monkeypatch):
+    iterate, counts = factorise.iterate, []
+
+    def counting(operator, *arguments):
+        counts.append(0)
+        return iterate(
+            lambda block: (counts.append(counts.pop() + (block.shape[1] > 1)), operator(block))[1], *arguments
+        )
+
+    monkeypatch.setattr(factorise, "iterate", counting)
+    graph = nx.disjoint_union_all([nx.path_graph(size) for size in sizes * (600 // sum(sizes))])
+    vectors(name, nx.to_numpy_array(graph), dim=16)
+    assert 0 < max(counts) < 70
 
 
 def test_tadw_refuses_empty_texts():

@@ -48,11 +48,24 @@ def normalised(adjacency: sparse.csr_array) -> sparse.csr_array:
     return with_entries(adjacency, adjacency.data * both_ends)
 
 
+def relative_weights(graph: Graph) -> sparse.csr_array:
+    """The adjacency without direction or loops, with a mean weight of 1."""
+    adjacency = graph.undirected().without_loops().adjacency
+    return (
+        with_entries(adjacency, adjacency.data / adjacency.data.mean(dtype=float))
+        if adjacency.nnz
+        else adjacency
+    )
+
+
 def edge_log(graph: Graph) -> sparse.csr_array:
-    """ln P − ln ν on the edges of the simple graph, where the noise ν ∝ (column sums of P)^0.75."""
-    steps = transition(graph.simple().adjacency)
+    """ln P − ln ν on the undirected edges other than loops, where the noise ν ∝ (column sums of P)^0.75."""
+    adjacency = relative_weights(graph)
+    steps = transition(adjacency)
     noise = np.bincount(steps.indices, steps.data) ** 0.75
-    return with_entries(steps, np.log(steps.data * noise.sum() / noise[steps.indices]))
+    ratios = steps.data * noise.sum() / noise.clip(min=np.finfo(float).tiny)[steps.indices]
+    # The logarithm of a weight near 0 would outweigh all strong edges, where it should count as no edge.
+    return with_entries(steps, np.log(ratios if (adjacency.data == 1).all() else ratios.clip(min=1)))
 
 
 def build(graph: Graph, params: MatrixParams) -> sparse.csr_array:

@@ -7,7 +7,7 @@ from scipy import sparse, special
 from nrlflow.embedding import Embedding, unit_rows
 from nrlflow.progress import Progress
 from nrlflow.proximity.factorise import left_factor, working_memory
-from nrlflow.proximity.matrices import need, transition, with_entries
+from nrlflow.proximity.matrices import need, relative_weights, transition, with_entries
 from nrlflow.proximity.products import mix, times
 from nrlflow.recipe import Inputs, Method
 from nrlflow.settings import Settings
@@ -41,8 +41,8 @@ def band_pass(looped: sparse.csr_array, vectors: np.ndarray, params: Params) -> 
 
 
 def fit(inputs: Inputs, params: Params) -> Embedding:
-    graph = inputs.data.graph.simple()
-    looped = graph.adjacency + sparse.eye_array(graph.n_nodes, dtype=np.float32, format="csr")
+    graph = inputs.data.graph
+    looped = relative_weights(graph) + sparse.eye_array(graph.n_nodes, dtype=np.float32, format="csr")
     # A randomised SVD makes one product more than it has power iterations.
     vectors = unit_rows(left_factor(inputs.made["edge_log"], params.dim, params.power_iterations + 1))
     vectors = times(looped, band_pass(looped, vectors, params))
@@ -55,6 +55,7 @@ METHOD = Method(
     needs=lambda params: need("edge_log"),
     memory=lambda size, params: working_memory(size, params.dim),
     seeded=False,
+    uses=("weights",),
     citation="Zhang, Dong, Wang, Tang and Ding, ProNE: fast and scalable network representation learning, "
     "IJCAI 2019",
 )

@@ -13,12 +13,14 @@ from scipy import sparse
 from nrlflow.embedding import Embedding, unit_columns
 from nrlflow.errors import InputError
 from nrlflow.graph.dataset import Dataset
+from nrlflow.progress import log
 from nrlflow.proximity.factorise import classifier_scale, svd, working_memory
 from nrlflow.proximity.matrices import need, with_entries
 from nrlflow.proximity.products import inner, polynomial_times, times
 from nrlflow.recipe import Inputs, Method
 from nrlflow.settings import Settings
-from nrlflow.text.tfidf import tfidf
+from nrlflow.text.features import scaled_features
+from nrlflow.text.tfidf import rarity, tfidf
 
 
 class Params(Settings):
@@ -31,15 +33,18 @@ class Params(Settings):
 
 
 def weighted_features(data: Dataset) -> sparse.csr_array:
-    """Features if there are any, else text. Features that are all 0 or 1 are weighed as words are."""
-    features = tfidf(data.text or []) if data.features is None else data.features.astype(np.float32)
-    features.eliminate_zeros()
-    if not features.nnz:
-        raise InputError("tadw found no word or non-zero feature at any node. Check the file, or use netmf.")
-    if data.features is not None and (features.data == 1).all():
-        holders = np.bincount(features.indices)[features.indices]
-        return with_entries(features, np.log(features.shape[0] / holders))
-    return with_entries(features, features.data / abs(features.data).max())
+    """The scaled features beside the TF-IDF of the text. It has no entries if no attribute varies."""
+    features = None if data.features is None else scaled_features(data.features)
+    words = tfidf(data.text or [])
+    if features is None and not words.nnz:
+        raise InputError("tadw found no word at any node. Check the file, or use netmf.")
+    if features is None or (words.nnz and not features.nnz):
+        return with_entries(words, words.data / words.data.max())
+    if not words.nnz:
+        return features
+    # A word of the text then weighs as much as a feature that marks a word.
+    factor = np.linalg.norm(rarity(words)[words.indices]) / np.linalg.norm(words.data)
+    return sparse.hstack([features, with_entries(words, factor * words.data)], format="csr")
 
 
 def alternate(
@@ -55,7 +60,11 @@ def alternate(
 
 
 def fit(inputs: Inputs, params: Params) -> Embedding:
-    values, reduced = svd(weighted_features(inputs.data), params.feature_dim)
+    features = weighted_features(inputs.data)
+    if not features.nnz:
+        log.warning("tadw: all nodes have the same features, so it describes each by its neighbours instead.")
+        features = inputs.made["transition"]
+    values, reduced = svd(features, params.feature_dim)
     smoothed = polynomial_times(inputs.made["transition"], [0, 0.5, 0.5], reduced)
     steps = alternate(inner(smoothed, smoothed), params.dim // 2, params.penalty, inputs.seed)
     for _ in range(params.alternations):
