@@ -30,8 +30,8 @@ def test_equals_the_papers_update(size, density, directed, rounds, seed):
     for _ in range(rounds):
         R = R + 0.5 * P @ R + 0.25 * P @ (P @ R)
     R /= np.linalg.norm(R, axis=0)
-    unit = neu.enhance(before, graph, neu.Params(rounds=rounds, columns="unit"))
-    kept = neu.enhance(before, graph, neu.Params(rounds=rounds))
+    unit = neu.enhance(before, graph, neu.Params(rounds=rounds, columns="unit", direction="follow"))
+    kept = neu.enhance(before, graph, neu.Params(rounds=rounds, direction="follow"))
     np.testing.assert_allclose(unit.vectors, R, atol=1e-5)
     np.testing.assert_allclose(kept.vectors, R * np.linalg.norm(before.vectors, axis=0), atol=1e-4)
 
@@ -92,9 +92,9 @@ def test_a_method_with_neu_takes_the_parameters_of_both():
     np.testing.assert_array_equal(found.vectors, expected.vectors)
 
 
-def test_no_method_shares_a_parameter_name_with_neu():
+def test_methods_share_no_parameter_with_neu_but_direction():
     for name in method_names():
-        assert not find_method(name).params.model_fields.keys() & neu.Params.model_fields.keys(), name
+        assert find_method(name).params.model_fields.keys() & neu.Params.model_fields.keys() <= {"direction"}
 
 
 def test_neu_twice_is_refused():
