@@ -87,7 +87,8 @@ def test_cene_climbs_the_gradient_of_its_objective(alpha, monkeypatch):
         return alpha * edges + (1 - alpha) * texts
 
     monkeypatch.setattr(Engine, "run", watched)
-    embed(cene.METHOD, data, cene.Params(dim=4, alpha=alpha, negatives=2, samples=20_000, rate=1e-6))
+    params = cene.Params(dim=4, alpha=alpha, negatives=2, samples=20_000, rate=1e-6, direction="follow")
+    embed(cene.METHOD, data, params)
     nudges = 1e-6 * np.eye(start.size).reshape(-1, *start.shape)
     expected = np.array([objective(start + nudge) - objective(start - nudge) for nudge in nudges]) / 2e-6
     mean_rate = 1e-6 / 2
