@@ -7,6 +7,7 @@ summary: >-
   Classifiers train on 10% and 50% of the labels, and on 10% of the three large graphs'; link tasks keep half the edges.
 
 all_vectors: false
+split: random
 
 datasets:
   blogcatalog:

@@ -75,7 +75,7 @@ def test_random_labels_are_at_chance():
     }
     verdicts = [
         advise(
-            scores(with_labels(np.random.default_rng(seed).integers(3, size=200)), subjects),
+            scores(with_labels(np.random.default_rng([1, seed]).integers(3, size=200)), subjects),
             list(subjects)[1:],
         )
         for seed in range(20)
