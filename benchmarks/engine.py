@@ -20,13 +20,9 @@ from nrlflow.train.methods import line, node2vec
 from nrlflow.train.run import embed
 from nrlflow.walks.corpus import WalkParams, Walks, write_walks
 
-# In this mode each of gensim's threads measures its progress against the whole corpus, so the rate
-# falls only to this share of itself. Ours is given the same schedule.
-GENSIMS_FINAL_SHARE = 1 - 1 / THREADS
-
 
 def gensim_training(
-    graph: Graph, walks: Walks, params: node2vec.Params, repeats: int
+    graph: Graph, walks: Walks, params: node2vec.Params, repeats: int, workers: int = THREADS
 ) -> tuple[float, np.ndarray]:
     """The median seconds and the vectors. Its vocabulary and tables are set up outside the timing."""
     text, seconds = f"{walks.path}.txt", []
@@ -36,7 +32,7 @@ def gensim_training(
     loss = {"sg": int(not params.cbow), "hs": int(not params.negatives), "negative": params.negatives}
     shape = {"vector_size": params.dim, "window": params.window, "alpha": params.rate}
     for _ in range(repeats):
-        peer = Word2Vec(min_count=0, sample=0, workers=THREADS, **loss, **shape)
+        peer = Word2Vec(min_count=0, sample=0, workers=workers, **loss, **shape)
         peer.build_vocab_from_freq(dict(zip(words, np.maximum(visits, 1).tolist(), strict=True)))
         seconds.append(
             timed(lambda peer=peer: peer.train(corpus_file=text, total_words=visits.sum(), epochs=1))[0]
@@ -52,8 +48,8 @@ def walks_on(graph: Graph, params: node2vec.Params, folder: str, starts: int | N
     return Walks(Path(folder, "walks.npy"))
 
 
-def with_gain(job: Callable[[], Embedding]) -> tuple[float, Embedding, str]:
-    """Runs on one thread and on two take turns, since a virtual machine's cores move about."""
+def with_gain(job: Callable[[], Embedding]) -> tuple[float, float, Embedding, str]:
+    """The seconds on one thread and on two. The runs take turns, since a virtual machine's cores move."""
     alone, together, distances = [], [], []
     for _ in range(REPEATS):
         with use_threads(1):
@@ -63,23 +59,27 @@ def with_gain(job: Callable[[], Embedding]) -> tuple[float, Embedding, str]:
         distances.append(f"{core_distance():.0f}")
     one, two = statistics.median(alone), statistics.median(together)
     return (
+        one,
         two,
         result,
-        f"One thread {one:.2f} s, {one / two:.2f}× as long; cores {', '.join(distances)} ns apart.",
+        f"Two threads {two:.2f} s, {one / two:.2f}× one; cores {', '.join(distances)} ns apart.",
     )
 
 
 def _against_gensim(job: str, data: Dataset, **settings: int) -> float:
-    """Returns gensim's seconds."""
-    params = node2vec.Params(final_share=GENSIMS_FINAL_SHARE, **settings)
+    """One thread each, both at their default schedules. Returns gensim's seconds.
+
+    With several workers gensim's rate does not fall to zero, and on this machine it gains little from them.
+    """
+    params = node2vec.Params(**settings)
     embed(node2vec.METHOD, karate(), params)
     with tempfile.TemporaryDirectory() as folder:
         walks = walks_on(data.graph, params, folder)
         # Our time includes counting the nodes and setting up the table.
-        seconds, ours, gain = with_gain(lambda: node2vec.fit(Inputs(data, 0, {"walks": walks}), params))
-        peer_seconds, theirs = gensim_training(data.graph, walks, params, REPEATS)
+        seconds, _, ours, gain = with_gain(lambda: node2vec.fit(Inputs(data, 0, {"walks": walks}), params))
+        peer_seconds, theirs = gensim_training(data.graph, walks, params, 1, workers=1)
     remark = f"{gain} Micro-F1: gensim {micro_f1(data, theirs)}, nrlflow {micro_f1(data, ours.vectors)}"
-    compare(job, "gensim", peer_seconds, seconds, remark)
+    compare(f"{job}, one thread each", "gensim", peer_seconds, seconds, remark)
     return peer_seconds
 
 
@@ -93,7 +93,7 @@ def noise() -> None:
     data = load_dataset("blogcatalog")
     peer_seconds = _against_gensim("5 negatives, BlogCatalog, 10 × 80", data)
     embed(line.METHOD, karate(), line.Params())
-    seconds, ours, gain = with_gain(lambda: embed(line.METHOD, data, line.Params(order=2, samples=10**8)))
+    seconds, _, ours, gain = with_gain(lambda: embed(line.METHOD, data, line.Params(order=2, samples=10**8)))
     remark = f"{seconds / peer_seconds:.2f} of gensim's time. {gain} Micro-F1 {micro_f1(data, ours.vectors)}"
     compare("LINE, second order, 10⁸ samples", "gensim's 10 × 80", peer_seconds, seconds, remark)
 
