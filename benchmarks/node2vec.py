@@ -69,7 +69,7 @@ def peers() -> None:
     print(f"nrlflow: {megabytes:.0f} MB, Micro-F1 {micro_f1(data, vectors)}")
     with tempfile.NamedTemporaryFile(suffix=".tsv") as file:
         np.savetxt(file.name, data.graph.edges()[0], fmt="%d", delimiter="\t")
-        inside, _, gain = with_gain(
+        _, inside, _, gain = with_gain(
             lambda: nrlflow.embed(file.name, "node2vec", threads=thread_count(), p=0.25, q=0.25)
         )
     print(f"nrlflow, without starting Python: {inside:.2f} s. {gain}")

@@ -2,7 +2,7 @@
 
 import tempfile
 
-from engine import GENSIMS_FINAL_SHARE, gensim_training, walks_on
+from engine import gensim_training, walks_on
 from harness import REPEATS, compare, load_dataset, micro_f1, timed
 from nrlflow.graph.dataset import Dataset
 from nrlflow.graphlets.orbits import orbit_counts
@@ -14,7 +14,7 @@ from nrlflow.train.run import embed
 
 def side_by_side(name: str, data: Dataset, walks: int) -> None:
     """gensim reads a corpus file, its quickest route; making its vocabulary is not timed."""
-    graph, params = data.graph, sns.Params(walks=walks, final_share=GENSIMS_FINAL_SHARE)
+    graph, params = data.graph, sns.Params(walks=walks)
     embed(sns.METHOD, load_dataset("karate"), params)  # compile
     before, scores = timed(lambda: structural_similarity(graph, orbit_counts(graph, 4), params))
     with tempfile.TemporaryDirectory() as folder:

@@ -2,9 +2,11 @@ channels:
   - conda-forge
 dependencies:
   - python>=3.11,<3.14
+  - anyascii>=0.3
   - gensim>=4.4
   - jinja2>=3.1
   - joblib>=1.4
+  - lightgbm>=4
   - matplotlib-base>=3.9
   - networkx>=3.4
   - numba>=0.61,<0.69
@@ -18,6 +20,7 @@ dependencies:
   - pydantic>=2.9
   - pyyaml>=6
   - scikit-learn>=1.6
+  - scikit-network>=0.33
   - scipy>=1.15
   - threadpoolctl>=3.5
   - tqdm>=4.66
