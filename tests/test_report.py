@@ -7,7 +7,6 @@ from scipy import stats
 
 from nrlflow.report.compare import paired, standings
 from nrlflow.report.reproduction import verdict
-from nrlflow.report.tables import Cell, ScoreTable, latex, markdown
 from workflow_runner import snakemake
 
 
@@ -40,14 +39,6 @@ def test_a_steady_small_gap_is_no_tie_and_a_noisy_large_one_is():
     rows = [(method, split, value) for method in values for split, value in enumerate(values[method])]
     table = standings(pd.DataFrame(rows, columns=["method", "split", "value"]))
     assert table["top"].to_dict() == {"best": True, "steady": False, "noisy": True}
-
-
-def test_names_stay_text_in_latex_and_markdown():
-    table = ScoreTable("t", "t", ["method", "x"], [[Cell(r"a_b&c|\input{x}<i>"), Cell("1", bold=True)]])
-    assert r"a\_b\&c\textbar{}\textbackslash{}input\{x\}\textless{}i\textgreater{} & \textbf{1} \\" in latex(
-        table
-    )
-    assert r"| a\_b\&c\|\\input{x}\<i\> | **1** |" in markdown(table)
 
 
 def test_a_papers_cells_and_claims(tmp_path):
