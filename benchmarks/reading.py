@@ -34,7 +34,7 @@ def race(lines: int, row: str, peer: str, read: Callable[[Path], object]) -> Non
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "edges.csv")
         write_edges(path, 1000, row)
-        read_graph(path)  # compiles
+        read_graph(path)  # imports
         write_edges(path, lines, row)
         ours, graph = timed(lambda: read_graph(path))
         compare(
@@ -48,5 +48,6 @@ def race(lines: int, row: str, peer: str, read: Callable[[Path], object]) -> Non
 
 CASES = {
     "numbers": partial(race, 10**7, "{},{}\n", "pandas", with_pandas),
-    "text": partial(race, 10**7, "user {},user {},{:.6f}\n", "pandas", with_pandas),
+    # The letter at the end keeps these names from being read as serial numbers, which is faster.
+    "text": partial(race, 10**7, "user {}x,user {}x,{:.6f}\n", "pandas", with_pandas),
 }

@@ -137,8 +137,9 @@ def test_frames_that_are_matrices():
 
 def test_many_numbered_nodes_keep_their_spelling(file):
     pairs = np.random.default_rng(0).integers(900, size=(6000, 2)).astype(str).tolist()
-    for rows in (pairs, [*pairs, ["007", "7"]]):
-        graph = read_graph(file("".join(f"{u} {v}\n" for u, v in rows)), directed=True)
+    named = [[f"é {u}", f"é {v}"] for u, v in pairs]
+    for rows in (pairs, [*pairs, ["007", "7"]], named, [*named, ["é 07", "è 7"]]):
+        graph = read_graph(file("".join(f"{u},{v}\n" for u, v in rows)), directed=True)
         assert set(edges_of(graph)) == set(map(tuple, rows))
 
 

@@ -63,7 +63,7 @@ def test_a_coordinate_named_like_the_labels_stays():
         (np.arange(N) % 40, "classes"),
         (np.arange(N) % 3 * 100.0, "classes"),
         ([f"{code:05}" for code in RANDOM.integers(9999, size=N)], "classes"),
-        (["ill"] * N, "positives"),
+        (["ill"] * 9, "positives"),
     ],
 )
 def test_the_kind_is_found(values, kind):
@@ -174,3 +174,16 @@ def test_own_edge_splits(save):
     assert read_dataset(nx.DiGraph([(0, 1)]), test_edges=[(1, 0)]).held_out_edges.test.tolist() == [[1, 0]]
     train = save("from,to,label\n0,1,1\n1,2,0\n", "train.csv")
     assert read_dataset(train, test_edges=[(0, 2)]).size[:2] == (3, 2)
+
+
+def test_spellings_that_people_do_not_see(save):
+    graph = nx.path_graph(["Zo\u00eb", "b", "c"])
+    data = read_dataset(graph, {"Zoe\u0308": "red", "b": "RED"})
+    assert labels_of(data) == [["red"], ["RED"], []]
+    assert "as 'red' and 'RED'" in data.notes["Labels"]
+    assert read_dataset(graph, {"b": "a", "c": "a", "Zo\u00eb": "a"}).labels.kind == "classes"
+    assert read_dataset(GRAPH, save("id,price\n0,$1.5\n1,$2\n2,$7\n")).labels.values()[1] == 2
+    with pytest.raises(InputError, match="line 5: the label is not a number"):
+        read_dataset(GRAPH, save("id,price\n0,1.5\n1,2\n2,7\n3,#DIV/0!\n"))
+    with pytest.raises(InputError, match="members of a group"):
+        read_dataset(GRAPH, save(" ".join(map(str, range(200))) + "\n1 2\n"))

@@ -28,7 +28,7 @@ def read_edge_list(table: Table, options: ReadOptions, with_negatives: bool) -> 
     ends, named = codes.reshape(2, -1), [table.heading(column) for column in roles]
     if table.separator and all(named) and all(name in ids for name in named):
         # Files that were joined end to end repeat their header. Were it an edge, its ends would have others.
-        copies = ([ids.index(name) for name in named] == ends.T).all(axis=1)
+        copies = np.equal([ids.index(name) for name in named], ends.T).all(axis=1)
         if 0 < copies.sum() < len(table) and not np.isin(ends[:, ~copies], ends[:, copies.argmax()]).any():
             table.remarks.append(
                 f"Skipped the header where it is repeated, as at line {table.lines[copies][0]}."

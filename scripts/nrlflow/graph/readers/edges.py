@@ -1,6 +1,5 @@
 """Edges as an input lists them, and the graph that they make."""
 
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -16,7 +15,7 @@ from nrlflow.graph.lookup import SIDES
 from nrlflow.graph.readers.numbers import LARGEST
 from nrlflow.graph.readers.options import ReadOptions
 from nrlflow.graph.readers.sources import quoted
-from nrlflow.graph.readers.table import TEXT, Table, encode
+from nrlflow.graph.readers.table import TEXT, Table, encode, look_alikes
 
 MAX_ID_LENGTH = 1000
 MAX_DECLARED_NODES = 10**8
@@ -84,16 +83,8 @@ def build_dataset(edges: Edges, options: ReadOptions) -> Dataset:
             "Check the separator and the columns, or shorten the ids."
         )
     notes = {"Edges": " ".join([f"{edges.origin}: {len(edges.sources):,} edges listed.", *edges.remarks])}
-    odd = [name for name in edges.ids if not name.isascii() or name.endswith(".0")]
-    plain, known = (
-        [unicodedata.normalize("NFKC", name).removesuffix(".0") for name in odd],
-        set(odd and edges.ids),
-    )
-    if alike := sorted((a, b) for a, b in zip(odd, plain, strict=True) if a != b and b in known):
-        notes["Similar ids"] = (
-            f"{len(alike):,} ids differ from another only in their Unicode form or a final .0, such as "
-            f"{alike[0][0]!a} and {alike[0][1]!a}. They are different nodes."
-        )
+    if alike := look_alikes(edges.ids):
+        notes["Similar ids"] = f"{alike} They are different nodes."
     if edges.sides is None and (edges.two_sided if options.bipartite is None else options.bipartite):
         edges = _separate_sides(edges)
     ids, sides, rank = _order_nodes(edges, notes)
@@ -184,9 +175,8 @@ def _merge(
     if weights is None:
         keys, weights = np.sort(keys), np.ones(len(keys))
     else:
-        order = (
-            np.lexsort((weights, keys)) if summing else np.argsort(keys)
-        )  # no sum depends on the rows' order
+        # A sum must not depend on the order of the rows.
+        order = np.lexsort((weights, keys)) if summing else _sorting_order(keys)
         keys, weights = keys[order], weights[order]
     is_first = np.diff(keys, prepend=-1) != 0
     merged = (np.add if summing else np.maximum).reduceat(weights, np.flatnonzero(is_first))
@@ -203,6 +193,14 @@ def _merge(
     return sparse.csr_array((merged, columns, np.searchsorted(rows, np.arange(n + 1))), shape=(n, n))
 
 
+def _sorting_order(keys: np.ndarray) -> np.ndarray:
+    """As `argsort`, which is several times slower than sorting each key with its place packed in."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 64:
+        return np.argsort(keys)
+    return np.sort(keys.astype("u8") << bits | np.arange(len(keys), dtype="u8")).view("i8") & (1 << bits) - 1
+
+
 def _details(
     edges: Edges, keys: np.ndarray, listed: np.ndarray, n: int, notes: dict[str, str]
 ) -> EdgeDetails | None:
@@ -214,7 +212,7 @@ def _details(
     )
     type_names, numbers = np.unique(names, return_inverse=True)
     kinds = keys * len(names) + numbers[types]
-    order = np.argsort(kinds)
+    order = _sorting_order(kinds)
     firsts = np.flatnonzero(np.diff(kinds[order], prepend=-1))
     keys, types = np.divmod(kinds[order[firsts]], len(names))
     details = EdgeDetails(np.column_stack(np.divmod(keys, n)))

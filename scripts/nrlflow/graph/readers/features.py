@@ -114,7 +114,7 @@ def read_features(
 def _are_categories(table: Table, column: int) -> bool:
     """Names, prose and dates are none. Nor is a column headed like labels, which may give them away."""
     texts = table.sample(column)
-    repeats = len(table.text(column).unique()) <= len(table) / 2 or any(
+    repeats = 1 < len(table.text(column).unique()) <= len(table) / 2 or any(
         "|" in text or text[0] == "[" for text in texts
     )
     never = (
@@ -189,7 +189,10 @@ def read_texts(nodes: NodeTable, labels: LabelColumns, options: ReadOptions, rol
         # A lone text takes the rest of its line, separators and all.
         mark = SEPARATORS[table.separator].replace(" ", r" \t")
         rests = pc.replace_substring_regex(table.raw, rf'^ *("[^"]*"|[^{mark}]*)[{mark}]?(.*)', r"\2")
-        return pc.if_else(table.widths > 2, pc.utf8_trim_whitespace(rests), table.text(1)).to_pylist()
+        rests = pc.utf8_trim_whitespace(rests)
+        is_quoted = (table.widths <= 2) & np.asarray(pc.starts_with(rests, '"'))
+        table.remarks.append(f"The {role} is the rest of each line.")
+        return pc.if_else(is_quoted, table.text(1), rests).to_pylist()
     table.refuse_wide_rows()
     if table.header and len(columns) > 1 and not asked:
         kept = (

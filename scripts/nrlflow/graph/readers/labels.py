@@ -16,7 +16,7 @@ from nrlflow.graph.readers.node_tables import NodeTable, ask_for_column
 from nrlflow.graph.readers.numbers import is_number, parse_numbers
 from nrlflow.graph.readers.options import ReadOptions
 from nrlflow.graph.readers.sources import quoted
-from nrlflow.graph.readers.table import TEXT, Table, encode
+from nrlflow.graph.readers.table import TEXT, Table, encode, look_alikes
 
 TRUTH = dict.fromkeys(("0", "0.0", "false", "no"), False) | dict.fromkeys(("1", "1.0", "true", "yes"), True)
 CODES = {"class", "category", "group", "community", "cluster", "code", "id", "zip", "department", "type"}
@@ -113,7 +113,13 @@ def read_labels(nodes: NodeTable, options: ReadOptions, separator: str | None = 
         ask_for_column(table, columns, "label")
     table.refuse_wide_rows()
     table.remarks.append(f"The labels are in {table.name(*columns)}.")
-    return split_cells(table, columns, options, options.label_separator or separator)
+    tokens = split_cells(table, columns, options, options.label_separator or separator)
+    if len(columns) > 100 and len(tokens.names) > 10 * len(table) and not table.header:
+        raise InputError(
+            f"{table.origin} has {len(tokens.names):,} labels on {len(table):,} lines, so each line may list "
+            "the members of a group. Give each node a line, with its id and then its labels."
+        )
+    return tokens
 
 
 def join_labels(
@@ -129,12 +135,12 @@ def join_labels(
         like and set(like.names) - {"0", "1"}
     ):
         names = [str(int(TRUTH[name.lower()])) for name in names]
-    kind, numeric = like.kind if like else options.label_kind, np.array([is_number(name) for name in names])
-    if (
-        numeric.mean() > 0.8 and not any(re.match(r"0\d", name) for name in names) and kind is None
-    ) or kind == "numbers":
+    kind = like.kind if like else options.label_kind
+    amounts = [unicodedata.normalize("NFKC", name).strip("$€£% ") for name in names]
+    numeric = np.mean([is_number(name) for name in amounts]) > 0.6
+    if kind == "numbers" or (kind is None and numeric and not any(re.match(r"0\d", name) for name in names)):
         values = parse_numbers(
-            pa.array(names, TEXT), options.decimal, lambda at: table.place(lines[codes == at][0])
+            pa.array(amounts, TEXT), options.decimal, lambda at: table.place(lines[codes == at][0])
         )
         single = len(np.unique(rows * len(names) + codes)) == len(np.unique(rows))
         heading = table.heading(tokens.columns[0]) if tokens.columns else ""
@@ -154,7 +160,7 @@ def join_labels(
             kind, names = "numbers", list(map(repr, values.tolist()))
     if all(re.fullmatch(r"-?\d+(\.0)?", name) for name in names) or kind == "numbers":
         names = [name.removesuffix(".0") for name in names]
-    kind = kind or ("positives" if len(set(names)) == 1 else "classes")
+    kind = kind or ("positives" if len(set(names)) == 1 and len(set(rows)) < n_nodes else "classes")
     if kind == "positives":
         if len(set(names)) > 1 and set(names) != {"0", "1"}:
             raise InputError(
@@ -163,6 +169,8 @@ def join_labels(
         rows = rows[np.array([name != "0" or (len(names) == 1 and not like) for name in names])[codes]]
         names, codes = [like.names[0] if like else max(names)], np.zeros(len(rows), int)
     ordered, columns = np.unique(names, return_inverse=True)
+    if kind == "classes" and (alike := look_alikes(ordered.tolist())):
+        table.remarks.append(f"Of the labels, {alike} They are different classes.")
     members = sparse.csr_array((np.ones(len(rows), bool), (rows, columns[codes])), (n_nodes, len(ordered)))
     found: LabelKind = kind
     return Labels(ordered, members, found)

@@ -196,7 +196,9 @@ def words_over_numbers(cells: list[str], below: Table) -> bool:
 
 def _is_header(cells: list[str], body: Table, glued: bool) -> bool:
     """Whether a comment holds the headings, as `# FromNodeId ToNodeId` does."""
-    if len(cells) < body.usual_width() or not all(is_word(cell) and ":" not in cell for cell in cells):
+    if len(cells) < body.usual_width() or not all(
+        is_word(cell) and ":" not in cell for cell in cells if cell
+    ):
         return False
     usual = sum(headings.means(cell, headings.ANY | {"u", "v", "i", "j"}) for cell in cells)
     if body.separator == "space":

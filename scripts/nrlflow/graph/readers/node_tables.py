@@ -2,6 +2,7 @@
 
 import json
 import os
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -220,6 +221,11 @@ def join(nodes: NodeTable, data: Dataset, side: str | None = None) -> str:
         )
         row_of = row_of | {name: row for row, name in enumerate(data.names)}
         nodes.table.remarks.append("They are the nodes' names.")
+    if any(not name.isascii() and name not in row_of for name in ids):  # macOS writes é as two characters
+        spelled = {unicodedata.normalize("NFC", name): name for name in row_of}
+        ids = [
+            name if name in row_of else spelled.get(unicodedata.normalize("NFC", name), name) for name in ids
+        ]
     nodes.rows = np.array([row_of.get(name, -1) for name in ids], dtype=np.int64)
     unknown, absent = sorted(set(ids) - row_of.keys()), np.delete(graph.ids, nodes.rows[nodes.rows >= 0])
     matched = graph.n_nodes - len(absent)

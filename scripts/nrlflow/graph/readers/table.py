@@ -1,5 +1,6 @@
 """The one kind of table that files and data frames become, held by Arrow."""
 
+import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -169,14 +170,37 @@ def _to_arrow(values: Any, origin: str) -> pa.Array:
 
 def encode(texts: pa.Array) -> tuple[list[str], np.ndarray]:
     """The different texts, and for each of `texts` its index among them."""
-    if len(texts) > 10_000 and pc.all(pc.ascii_is_decimal(texts)).as_py():
-        lengths = np.asarray(pc.binary_length(texts))
-        if lengths.max() <= 8 and not (np.asarray(pc.starts_with(texts, "0")) & (lengths > 1)).any():
-            numbers = np.asarray(
-                texts.cast(pa.int32())
-            )  # a table of numbers is five times as fast as hashing
-            present = np.zeros(numbers.max() + 1, bool)
-            present[numbers] = True
-            return list(map(str, np.flatnonzero(present).tolist())), present.cumsum(dtype="i4")[numbers] - 1
+    # Serial numbers behind one prefix, as in `17` or `user 17`, index a table, which is faster than hashing.
+    sample = texts[:: len(texts) // SAMPLE_ROWS + 1].to_pylist()
+    prefix = os.path.commonprefix(sample).rstrip("123456789")  # noqa: RUF071
+    if len(texts) > 10_000 and all(text[len(prefix) :].isdecimal() for text in sample):
+        rests = (
+            pc.binary_slice(texts.view(pa.large_binary()), len(prefix.encode()), 1 << 30).view(TEXT)
+            if prefix
+            else texts
+        )
+        digits = np.asarray(pc.binary_length(rests))
+        are_serial = pc.all(pc.and_(pc.starts_with(texts, prefix), pc.ascii_is_decimal(rests))).as_py()
+        if are_serial and digits.max() <= min(8, np.log10(10 * len(texts))):
+            keys = (
+                np.asarray(rests.cast(pa.int32())) + (10 ** np.arange(9, dtype="i4"))[digits]
+            )  # 07 is not 7
+            present = np.zeros(keys.max() + 1, bool)
+            present[keys] = True
+            return [prefix + str(key)[1:] for key in np.flatnonzero(present).tolist()], (
+                present.cumsum(dtype="i4") - 1
+            )[keys]
     encoded = texts.dictionary_encode()
     return encoded.dictionary.to_pylist(), np.asarray(encoded.indices)
+
+
+def look_alikes(names: list[str]) -> str:
+    """A sentence on the names that may be one name, spelled in two ways; empty if there are none."""
+    texts = pa.array(names, TEXT)
+    plain = pc.utf8_lower(pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKC"), r"\.0?$", ""))
+    if plain.equals(texts) or not (count := len(texts) - len(plain.unique())):
+        return ""
+    forms = plain.to_pandas()
+    first, second, *_ = sorted(names[at] for at in np.flatnonzero(forms == forms[forms.duplicated()].min()))
+    how = "in case, Unicode form or a final . or .0"
+    return f"{count:,} differ from another only {how}, as {second!a} and {first!a}."
