@@ -86,3 +86,17 @@ def test_a_helper_has_no_wrapper_and_is_inlined():
 def test_no_other_file_uses_numbas_private_parts():
     private = re.compile(r"numba\.core|\b_nrt\b|no_c(python|func)_wrapper")
     assert [path.name for path in PACKAGE.rglob("*.py") if private.search(path.read_text())] == ["jit.py"]
+
+
+def test_fresh_and_cached_kernels_give_the_same_bytes(tmp_path):
+    code = """
+import hashlib, nrlflow
+from nrlflow.graph.generated import synthetic_citations
+for method, params in [("cane", {"epochs": 2}), ("node2vec", {}), ("prone", {})]:
+    model = nrlflow.fit(synthetic_citations(), method, dim=32, **params)
+    chances = model.probabilities(range(400)).to_numpy()
+    print(hashlib.sha256(model.embedding.vectors.tobytes() + chances.tobytes()).hexdigest())
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONPATH": str(PACKAGE.parent)}
+    fresh, cached = (subprocess.check_output([sys.executable, "-c", code], env=environment) for _ in range(2))
+    assert fresh == cached and len(fresh.split()) == 3

@@ -13,7 +13,9 @@ from nrlflow.jit import kernel
 
 # For loops that allocate nothing. Counting references to each row would take as long as adding it.
 row_loop = kernel(fastmath=True, allocates=False)
-inner_loop = kernel(fastmath=True, allocates=False, helper=True)
+# Inlined, or a caller would use its own copy when it comes from the cache and another when it has just been
+# compiled, and the two add up in different orders.
+inner_loop = kernel(fastmath=True, allocates=False, helper=True, forceinline=True)
 
 
 class Texts(NamedTuple):
