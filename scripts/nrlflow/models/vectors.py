@@ -17,6 +17,8 @@ from nrlflow.progress import log
 from nrlflow.proximity.products import inner, times
 
 SIMILARITIES: tuple[str, ...] = get_args(Similarity)
+# The score that skip-gram with negative sampling was trained to give: input times output vectors.
+OUTPUTS = "outputs"
 
 
 class VectorModel(Model):
@@ -58,7 +60,11 @@ class VectorModel(Model):
         if tuning.scorer != "auto" or not len(tuning.edges):
             return {} if tuning.scorer == "auto" else _named(tuning.scorer)
         merit = ranking.tuning_merit(self.data, tuning.edges, [self.seed, tuning.split])
-        names = [*SIMILARITIES, *["model"] * self._has_own_score()]
+        names = [
+            *SIMILARITIES,
+            *["model"] * self._has_own_score(),
+            *[OUTPUTS] * _has_rows(self.embedding, OUTPUTS),
+        ]
         best = max(names, key=lambda name: merit(self.ranker(_named(name))))
         log.info("recommendation: %s ranks the tuning edges best", best)
         return _named(best)
@@ -81,6 +87,8 @@ class VectorModel(Model):
         """`model` is the score that the method was trained to give, or the dot product if it has no other."""
         embedding, graph, name = self.embedding, self.data.graph, _name(state)
         vectors, targets = embedding.vectors, ranking.link_targets(graph)
+        if name == OUTPUTS:
+            return links.both_ways(vectors, embedding.state[OUTPUTS], targets)
         if name != "model" or not self._has_own_score():
             return links.similarity(vectors, targets, name)
         if self.kind.method and (score := self.kind.method.score_pairs):
@@ -93,11 +101,12 @@ class VectorModel(Model):
         return _name(state) == "distance"
 
     def _has_own_score(self) -> bool:
-        return bool(self.kind.method and self.kind.method.score_pairs) or _has_contexts(self.embedding)
+        return bool(self.kind.method and self.kind.method.score_pairs) or _has_rows(self.embedding, "context")
 
 
-def _has_contexts(embedding: Embedding) -> bool:
-    return "context" in embedding.state and embedding.state["context"].shape == embedding.vectors.shape
+def _has_rows(embedding: Embedding, entry: str) -> bool:
+    """Whether the state has a second vector for each node. A hierarchical softmax has one row fewer."""
+    return entry in embedding.state and embedding.state[entry].shape == embedding.vectors.shape
 
 
 def _named(scorer: str) -> State:

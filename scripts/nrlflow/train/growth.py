@@ -43,13 +43,15 @@ def fold_in(old: Embedding, old_data: Dataset, data: Dataset, seed: int = 0) -> 
     ones. A new node that no path joins to them gets a prediction from its attributes alone, or else zeros.
     An old node whose edges have changed moves by the change in its prediction; the others keep their bytes.
 
-    Of `state`, the result keeps the parts' names and single values, and has context vectors if `old` has.
+    Of `state`, the result keeps the parts' names and single values, and
+    has context or output vectors if `old` has.
     """
     growth = _Growth(old, old_data, data, seed)
     state = {name: value for name, value in old.state.items() if name == PARTS or np.ndim(value) == 0}
-    if "context" in old.state and old.state["context"].shape == old.vectors.shape:
-        vectors, context = growth.extended([old.vectors, old.state["context"]])
-        return Embedding(data.graph.ids, vectors, state | {"context": context})
+    for name in ("context", "outputs"):
+        if name in old.state and old.state[name].shape == old.vectors.shape:
+            vectors, second = growth.extended([old.vectors, old.state[name]])
+            return Embedding(data.graph.ids, vectors, state | {name: second})
     # The parts of a wide matrix are predicted apart, which keeps each regression small.
     names = old.state.get(PARTS, np.zeros(1))
     parts = np.hsplit(old.vectors, np.flatnonzero(names[1:] != names[:-1]) + 1)
