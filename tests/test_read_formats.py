@@ -135,6 +135,18 @@ def test_frames_that_are_matrices():
     assert set(edges_of(read_graph(counts))) == {("p", "x"), ("p", "y"), ("q", "z")}
 
 
+def test_a_crosstab_of_numbered_nodes():
+    counts = pd.crosstab(pd.Series([1, 1, 2, 3], name="u"), pd.Series([7, 8, 9, 10], name="i"))
+    assert set(edges_of(read_graph(counts))) == {("1", "7"), ("1", "8"), ("2", "9"), ("3", "10")}
+
+
+def test_attributes_of_any_kind_are_passed_over():
+    graph = nx.path_graph(["", "a", "b"])
+    nx.set_node_attributes(graph, {"a": object(), "b": np.eye(2)}, "name")
+    nx.set_edge_attributes(graph, [(0.5, 2), {}], "geometry")
+    assert edges_of(read_graph(graph)) == {("", "a"): 1, ("a", "b"): 1}
+
+
 def test_many_numbered_nodes_keep_their_spelling(file):
     pairs = np.random.default_rng(0).integers(900, size=(6000, 2)).astype(str).tolist()
     named = [[f"é {u}", f"é {v}"] for u, v in pairs]

@@ -139,6 +139,12 @@ def test_names_and_labels_of_a_graph_file(tmp_path):
         read_dataset(graph, {"n": "x"}, names={0: "n", 1: "n"})
 
 
+def test_names_that_equal_the_ids():
+    for order in (["id", "name", "type"], ["name", "type", "id"]):
+        nodes = pd.DataFrame({"id": list("abc"), "name": list("abc"), "type": list("xxy")})[order]
+        assert read_dataset(nx.path_graph("abc"), names=nodes).node_types == list("xxy")
+
+
 def test_own_label_splits(save):
     train, validation = {0: "a", 1: "b"}, {2: "a"}
     data, other = (read_dataset(GRAPH, train, validation_labels=validation, test_labels={4: t}) for t in "Az")
@@ -172,6 +178,8 @@ def test_own_edge_splits(save):
         with pytest.raises(InputError, match=message):
             read_dataset(GRAPH, **options)
     assert read_dataset(nx.DiGraph([(0, 1)]), test_edges=[(1, 0)]).held_out_edges.test.tolist() == [[1, 0]]
+    flagged = read_dataset(GRAPH, test_edges=np.array([[0, 5, 1], [0, 7, 0]])).held_out_edges
+    assert (flagged.test.tolist(), flagged.test_negatives.tolist()) == ([[0, 5]], [[0, 7]])
     train = save("from,to,label\n0,1,1\n1,2,0\n", "train.csv")
     assert read_dataset(train, test_edges=[(0, 2)]).size[:2] == (3, 2)
 

@@ -10,6 +10,7 @@ import jinja2
 from nrlflow.analyses.embedding_map import OTHER
 from nrlflow.files import atomic
 from nrlflow.graph.audit import headed_audit
+from nrlflow.graph.direction import direction_note
 from nrlflow.report.answers import SUMMARY
 from nrlflow.report.claims import judge
 from nrlflow.report.figures import pictures
@@ -57,7 +58,8 @@ def _overview(results: Results, dataset: str, answers: Path) -> dict[str, Any]:
         "name": dataset,
         "audit": headed_audit(data),
         "kind": ", ".join([*kind, *["bipartite"] * (graph.sides is not None)]),
-        "notes": data.notes,
+        "notes": data.notes
+        | ({"Methods and direction": note} if (note := direction_note(data.graph)) else {}),
         "methods": list(results.trained(dataset)),
         "offers": {
             "weights": graph.weighted,

@@ -21,7 +21,7 @@ NEVER_ENDS = headings.WEIGHT | headings.ROW_NUMBERS | {"index", "edgeid", "row",
 
 
 def read_edge_list(table: Table, options: ReadOptions, with_negatives: bool) -> Edges:
-    """`with_negatives` makes a 0/1 column `label` mark the pairs that are no edges."""
+    """`with_negatives`, a 0 in the column `label`, or in a third with no heading, marks what is no edge."""
     table.refuse_wide_rows()
     roles = dict(zip(_end_columns(table, options), ("source", "target"), strict=True))
     ids, codes = encode(pa.concat_arrays([table.text(column) for column in roles]))
@@ -47,7 +47,8 @@ def read_edge_list(table: Table, options: ReadOptions, with_negatives: bool) -> 
         _refuse_possible_header(table, ends)
     edges = Edges(table.origin, ids, ends[0], ends[1], headings=named, table=table)
     _read_statements(edges, table, roles, options)
-    for column in headings.find(table.header, {"label"}, set(range(table.width)) - set(roles)):
+    free = set(range(table.width)) - set(roles)
+    for column in headings.find(table.header, {"label"}, free) if table.header else free & {2}:
         if with_negatives and (flags := _flags(table, column)) is not None:
             edges.negative, roles[column] = ~flags, "0 for known negatives"
     read_details(edges, table, roles, options)
@@ -168,7 +169,7 @@ def _read_statements(edges: Edges, table: Table, roles: dict[int, str], options:
 def _flags(table: Table, column: int) -> np.ndarray | None:
     texts, codes = encode(pc.utf8_lower(table.text(column)))
     truth = TRUTH | {"-1": False}
-    if not truth.keys() >= set(texts) and not truth.keys().isdisjoint(texts) and len(texts) <= 3:
+    if table.header and not truth.keys().isdisjoint(texts) and len(texts) <= 3:
         table.refuse(~np.isin(texts, list(truth))[codes], f"{table.name(column)} must be 1 for an edge or 0.")
     return np.array([truth[text] for text in texts])[codes] if truth.keys() >= set(texts) else None
 

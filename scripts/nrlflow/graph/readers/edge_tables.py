@@ -60,9 +60,7 @@ def read_edge_table(table: Table, options: ReadOptions, with_negatives: bool) ->
     if not (options.format == "matrix" or (guessing and _is_matrix(table))):
         return read_edge_list(table, options, with_negatives)
     table.refuse_wide_rows()
-    named = bool(table.header) and (
-        not table.header[0] or bool(table.separator) or not is_number(table.sample(0)[0])
-    )
+    named = bool(table.header)
     values = table.numbers(range(named, table.width), options.decimal)
     table.refuse(np.isnan(values).any(axis=1), "each cell of a matrix needs a weight, or 0 for no edge.")
     if not named:

@@ -87,10 +87,10 @@ def read_features(
             if headings.plain(table.heading(c)) not in ("", "label", "labels", "class", "target")
             or not table.header
         ]
-    numeric, blocks = [], []
+    numeric, blocks, head = [], [], table[:100]
     for column in without_labels(nodes, columns, labels):
-        texts = table[:100].sample(column) or table.sample(column)
-        if pa.types.is_nested(table[:1].column(column).type):
+        texts = head.sample(column) or table.sample(column)
+        if pa.types.is_nested(head.column(column).type):
             blocks.append(_lists(table, column, options))
         # `12 kg` or `$5` is a number gone wrong, and is reported.
         elif sum(map(is_number, texts)) > sum(map(is_word, texts)) / 4 or (

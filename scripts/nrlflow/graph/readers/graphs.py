@@ -77,8 +77,9 @@ def list_edges(source: Any, origin: str, options: ReadOptions, with_negatives: b
         source = source.to_frame(source.name or "weight")
     if isinstance(source, pd.DataFrame):
         is_numbered = source.index.dtype.kind == "i" and not any(source.index.names)
-        is_square = len(source) > 3 and source.index.equals(source.columns)
-        table = frame_table(source, origin, with_index=is_square or not is_numbered)
+        is_matrix = len(source) > 3 and source.index.equals(source.columns)
+        is_matrix |= options.format == "matrix" and all(kind.kind in "biuf" for kind in source.dtypes)
+        table = frame_table(source, origin, with_index=is_matrix or not is_numbered)
         is_bare = table.header == tuple(map(str, range(table.width)))
         return read_edge_table(replace(table, header=()) if is_bare else table, options, with_negatives)
     if sparse.issparse(source) or isinstance(source, np.ndarray):

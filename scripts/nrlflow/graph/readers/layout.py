@@ -89,7 +89,9 @@ def split_text(
     if not used.any():
         raise InputError(nothing)
     table.comments = raw[: used.argmax()].filter(marked[: used.argmax()])[-50:].to_pylist()
-    table.remarks = [f"Split by {separator}s."] + [f"Comment lines: {marked.sum():,}."] * bool(marked.any())
+    table.remarks = [f"Split by {separator}s."] + [f"Comments skipped: {marked.sum():,}."] * bool(
+        marked.any()
+    )
     return table if used.all() else table[used]
 
 

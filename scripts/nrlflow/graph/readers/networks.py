@@ -4,6 +4,8 @@ import io
 import re
 from collections import Counter
 from dataclasses import replace
+from datetime import date
+from numbers import Number
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -47,11 +49,16 @@ def read_networkx_file(path: Path, form: str, options: ReadOptions) -> Any:
     return nx.relabel_nodes(graph, labels) if len(set(labels.values())) == len(graph) else graph
 
 
+def _is_plain(value: Any) -> bool:
+    items = value if isinstance(value, list | tuple | set) or getattr(value, "ndim", 0) else [value]
+    return all(isinstance(item, str | Number | date | np.generic | None) for item in items)
+
+
 def _attributes(origin: str, first: list[str], records: list[dict[Any, Any]], defaults: Any) -> Table:
-    """A column `id`, then one for each attribute that holds no mappings."""
+    """A column `id`, then one for each attribute that holds texts, numbers or dates, or lists of them."""
     keys = dict.fromkeys(key for record in records for key in record if key != "id")
     columns = {key: [record.get(key, defaults.get(key)) for record in records] for key in keys}
-    plain = [(key, values) for key, values in columns.items() if not any(isinstance(v, dict) for v in values)]
+    plain = [(key, values) for key, values in columns.items() if all(map(_is_plain, values))]
     return Table.of(origin, [("id", first), *plain], "node")
 
 

@@ -41,9 +41,8 @@ class NodeTable:
 
     def __post_init__(self) -> None:
         self.ids = self.table.text(self.key).to_pylist()
-        self.table.refuse(
-            np.array([not name for name in self.ids]), "the id is missing. Fill it in or remove the line."
-        )
+        missing = np.array([not name and self.table.unit != "node" for name in self.ids])
+        self.table.refuse(missing, "the id is missing. Fill it in or remove the line.")
 
     def others(self) -> list[int]:
         """The columns beside the ids, but for a data frame's row numbers."""
@@ -175,6 +174,8 @@ def _id_column(table: Table, known: set[str], options: ReadOptions) -> int:
     columns = [column for column, count in enumerate(hits) if count >= max(hits) / 10]
     # Row numbers and classes match numeric ids by chance, so a heading counts for more than matches.
     if named := headings.find(table.header, headings.ID | headings.USER | headings.ITEM, columns):
+        if all(headings.plain(table.header[column]) == "name" for column in named):
+            named = [*headings.find(table.header, {"id", "node"}, columns), *named]
         best = max(named, key=hits.__getitem__)
         if hits[best] >= max(hits) / 2 or headings.words(table.header[best])[-1] in ("id", "node", "nodeid"):
             return best

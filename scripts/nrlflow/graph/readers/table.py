@@ -72,16 +72,16 @@ class Table:
         starts = np.asarray(self.cells.offsets)[:-1]
         return self.cells.values.take(pa.array(starts + column, mask=self.widths <= column))
 
-    def text(self, column: int) -> pa.Array:
+    def text(self, column: int, step: int = 1) -> pa.Array:
         """A column as text, in which a missing cell is empty and a list is joined by spaces."""
-        values = self.column(column)
+        values = self[::step].column(column) if self.separator and step > 1 else self.column(column)[::step]
         if pa.types.is_nested(values.type):
             values = pc.binary_join(values.cast(pa.list_(pa.string())), " ")
         return values.cast(TEXT).fill_null("")
 
     def sample(self, column: int) -> list[str]:
         """The cells that are not empty, of some rows from all over the table."""
-        texts = self[:: len(self) // SAMPLE_ROWS + 1].text(column).to_pylist()
+        texts = self.text(column, len(self) // SAMPLE_ROWS + 1).to_pylist()
         return (
             list(filter(None, texts))
             or pc.filter(t := self.text(column), pc.not_equal(t, ""))[:9].to_pylist()
