@@ -186,7 +186,8 @@ class Model(Predictor):
         self, task: str, split: EdgeSplit, tuned: "Model", negatives: str, scorer: str = "auto"
     ) -> State:
         """What a link task needs, learned by `tuned`, which is this method on the split's training graph."""
-        tuning = Tuning(split.tuning.edges, split.tuning.negatives[negatives], split.params.split, scorer)
+        pairs, params = split.tuning, split.params
+        tuning = Tuning(pairs.edges, pairs.negatives[negatives], params.split, scorer, negatives, params.kind)
         state = tuned.tune_ranking(tuning) if task == "recommendation" else tuned.tune_pairs(tuning)
         return state if tuned is self else self.carried_over(state, tuned)
 

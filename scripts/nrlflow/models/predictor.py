@@ -26,12 +26,15 @@ class Tuning(NamedTuple):
     """Edges that the model's graph lacks and that are never tested, and non-edges of the kind that will be.
 
     There may be none of either. `split` numbers the split. `scorer` is the study's choice for vectors.
+    The two kinds say how the test's negatives and edges are drawn.
     """
 
     edges: np.ndarray
     negatives: np.ndarray
     split: int = 0
     scorer: str = "auto"
+    negative_kind: str = "uniform"
+    split_kind: str = "given"
 
     @classmethod
     def none(cls) -> "Tuning":

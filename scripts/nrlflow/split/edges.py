@@ -37,11 +37,9 @@ def split_edges(data: Dataset, params: SplitParams, seed: int) -> EdgeSplit:
         held = _hold_lines(len(edges), params, rng)
     elif params.kind in ("time", "time_per_source"):
         shares = params.train_ratio, params.train_ratio + params.tuning_share * (1 - params.train_ratio)
-        held, roles, note = times.hold_latest(
-            data, _may_hold(data, edges), shares, params.kind != "time", rng
-        )
+        held, roles, note = times.hold_latest(data, may_hold(data, edges), shares, params.kind != "time", rng)
     else:
-        held = _hold(graph, keys, _may_hold(data, edges), params, rng)
+        held = _hold(graph, keys, may_hold(data, edges), params, rng)
     kept = np.ones(len(edges), bool)
     kept[held] = False
     train = graph.with_edges(edges[kept], weights[kept])
@@ -125,7 +123,7 @@ def _tuning_pairs(data: Dataset, edges: np.ndarray, seed: int) -> Pairs:
     return _with_negatives(graph, edges, barred, np.random.default_rng([seed, 0, 1]), types)
 
 
-def _may_hold(data: Dataset, edges: np.ndarray) -> np.ndarray:
+def may_hold(data: Dataset, edges: np.ndarray) -> np.ndarray:
     """Loops stay in training, and so do edges of other types than the one to predict."""
     asked, graph = asked_pairs(data), data.graph
     fits = True if asked is None else np.isin(edge_keys(edges, graph), edge_keys(asked, graph))

@@ -33,7 +33,7 @@ def hold_latest(
     """
     graph = data.graph
     edges = oriented(graph.edges()[0], graph)
-    times = _first_times(data, edges)
+    times = first_times(data, edges)
     dated = np.flatnonzero(allowed & np.isfinite(times))
     if len(dated) < 2 or not np.ptp(times[dated]):
         raise InputError("The edges to predict all have the same time, or none. Set split=random.")
@@ -71,7 +71,7 @@ def newcomers_note(past: Graph, tested: np.ndarray) -> str:
     return f" {count:,} of them ({count / max(len(tested), 1):.0%}) touch a node that has no training edge."
 
 
-def _first_times(data: Dataset, edges: np.ndarray) -> np.ndarray:
+def first_times(data: Dataset, edges: np.ndarray) -> np.ndarray:
     """When each edge first appeared, or −∞."""
     details = data.edge_details
     assert details is not None and details.times is not None

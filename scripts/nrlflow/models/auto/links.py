@@ -1,147 +1,233 @@
-"""Choosing for links: a logistic regression on each part's likeness of two nodes, and on their paths."""
+"""`auto` for links: a network learns, from edges that are hidden in turn, which pairs the graph lacks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, get_args
 
 import numpy as np
-from scipy.optimize import nnls
 
-from nrlflow.embedding import unit_rows
+from nrlflow.errors import InputError
 from nrlflow.graph.dataset import Dataset
-from nrlflow.jit import kernel
-from nrlflow.models import heuristics, ranking
-from nrlflow.models import links as link_scorers
-from nrlflow.models.auto.parts import Parts
-from nrlflow.models.learners import separating_direction
-from nrlflow.models.links import Scorer, in_blocks
-from nrlflow.models.ranking import Ranker
-from nrlflow.text.tfidf import tfidf
+from nrlflow.models import ranking
+from nrlflow.models.auto import network
+from nrlflow.models.auto.link_features import Content, LinkFeatures, content_of
+from nrlflow.models.auto.link_reasons import explain
+from nrlflow.models.auto.network import Columns
+from nrlflow.models.auto.shortlist import Shortlist
+from nrlflow.models.learners import Reason
+from nrlflow.models.predictor import State, Tuning
+from nrlflow.split import times
+from nrlflow.split.edges import has_times, may_hold
+from nrlflow.split.negatives import Negatives, draw_negatives, oriented, pair_keys
+from nrlflow.split.types import PairTypes, pair_types
+from nrlflow.threads import parallel_map
 
-FEWEST_EXAMPLES = 5
-# How many candidates for a node's list come from paths, from likeness and from popularity.
-SHORTLISTS = (40, 40, 10)
-MOST_TUNING_NODES = 3000
+Examples = tuple[Columns, np.ndarray]  # features, and which rows are edges
 
-
-@kernel(fastmath=True)
-def _cosines(vectors: np.ndarray, borders: np.ndarray, pairs: np.ndarray, out: np.ndarray) -> None:
-    for k in range(len(pairs)):
-        for part in range(len(borders) - 1):
-            u = vectors[pairs[k, 0], borders[part] : borders[part + 1]]
-            v = vectors[pairs[k, 1], borders[part] : borders[part + 1]]
-            uv = uu = vv = np.float32(0)
-            for j in range(len(u)):
-                uv, uu, vv = uv + u[j] * v[j], uu + u[j] * u[j], vv + v[j] * v[j]
-            out[k, part] = uv / np.sqrt(uu * vv + np.float32(1e-20))
-
-
-def cosines(parts: Parts, pairs: np.ndarray) -> np.ndarray:
-    out = np.empty((len(pairs), len(parts.names)), np.float32)
-    _cosines(parts.vectors, parts.borders, np.ascontiguousarray(pairs, dtype=np.int64), out)
-    return out
+FOLDS = 10
+MAX_FOLD_EDGES = 250_000  # no further fold is hidden once the folds' graphs have this many edges together
+TIME_FOLDS, KEPT_IN_TIME = 5, 0.85
+MAX_EDGES, MAX_NEGATIVES, NEGATIVES_PER_EDGE = 40_000, 150_000, 6
+MAX_LISTS = 8000
+MIN_EXAMPLES, MIN_OWN_EDGES = 30, 2000
+KINDS = (*get_args(Negatives), "hard")  # of negatives
+MATCHED_PAIRS = 2000
+PAIRS_AT_ONCE, NODES_AT_ONCE = 1 << 14, 256
 
 
-def shares(parts: Parts, edges: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """The weights, none negative, with which the parts' cosines best tell the edges from other pairs."""
-    if not (len(edges) and len(others)):
-        return np.ones(len(parts.names))
-    likeness = cosines(parts, np.vstack([edges, others])).astype(float)
-    is_edge = np.arange(len(likeness)) < len(edges)
-    weights: np.ndarray = nnls(likeness - likeness.mean(axis=0), is_edge - is_edge.mean())[0]
-    return weights
+class LinkModel:
+    """The link model on one graph. A state that it learns serves any graph of the same kind."""
+
+    def __init__(self, data: Dataset, seed: int) -> None:
+        self.data, self.seed = data, seed
+
+    @cached_property
+    def content(self) -> Content | None:
+        return content_of(self.data)
+
+    @cached_property
+    def features(self) -> LinkFeatures:
+        return LinkFeatures(self.data, self.content)
+
+    @cached_property
+    def shortlist(self) -> Shortlist:
+        return Shortlist(self.features)
+
+    def tune_pairs(self, tuning: Tuning) -> State:
+        """Learn to tell hidden edges from non-edges of the kind that will be tested."""
+        graph, rng, examples = self.data.graph, np.random.default_rng([self.seed, tuning.split]), []
+        barred = np.sort(pair_keys(np.vstack([graph.edges()[0], tuning.edges]), graph.n_nodes))
+        draw = partial(_negatives, barred=barred, types=pair_types(self.data), rng=rng)
+        kind = tuning.negative_kind if tuning.negative_kind in KINDS else self._likest_kind(tuning, draw)
+        for features, hidden, share in self._lessons(tuning, rng):
+            edges = rng.permutation(hidden)[: int(share * MAX_EDGES)]
+            count = min(NEGATIVES_PER_EDGE * len(edges), int(share * MAX_NEGATIVES))
+            own = tuning.negatives[:count] if hidden is tuning.edges else edges[:0]
+            pairs = np.vstack([edges, own, draw(features, kind, edges, count - len(own))])
+            examples.append((features(_in_order(features, pairs)), np.arange(len(pairs)) < len(edges)))
+        return _fit(examples, rng)
+
+    def tune_ranking(self, tuning: Tuning) -> State:
+        """Learn which links on a node's shortlist are its hidden edges."""
+        graph, rng, examples = self.data.graph, np.random.default_rng([self.seed, tuning.split]), []
+        for features, hidden, share in self._lessons(tuning, rng):
+            wanted, targets = ranking.links_by_node(graph, hidden), ranking.link_targets(graph)
+            nodes = rng.permutation(np.flatnonzero(np.diff(wanted.indptr)))[: int(share * MAX_LISTS)]
+            if len(pairs := _listed(Shortlist(features), nodes)):
+                is_edge = wanted[pairs[:, 0], np.searchsorted(targets, pairs[:, 1])]
+                kept = is_edge | (rng.random(len(pairs)) < share * MAX_NEGATIVES / len(pairs))
+                examples.append((features(pairs[kept]), is_edge[kept]))
+        return _fit(examples, rng)
+
+    def score_pairs(self, state: State, pairs: np.ndarray) -> np.ndarray:
+        features = self.features
+        blocks = np.array_split(_in_order(features, pairs), len(pairs) // PAIRS_AT_ONCE + 1)
+        return np.concatenate(parallel_map(lambda block: _scores(state, features(block)), blocks))
+
+    def shortlisted(self, state: State, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each candidate link of these few nodes: its node's place among them, its target and score."""
+        places, targets = self.shortlist(nodes)
+        return places, targets, _scores(state, self.features(np.column_stack([nodes[places], targets])))
+
+    def ranker(self, state: State) -> ranking.Ranker:
+        targets, _ = ranking.link_targets(self.data.graph), self.shortlist  # built before threads share it
+
+        def rank(nodes: np.ndarray) -> np.ndarray:
+            scores = np.full((len(nodes), len(targets)), -np.inf, np.float32)
+            for start in range(0, len(nodes), NODES_AT_ONCE):
+                places, found, values = self.shortlisted(state, nodes[start : start + NODES_AT_ONCE])
+                scores[start + places, np.searchsorted(targets, found)] = values
+            return scores
+
+        return rank
+
+    def reasons(self, state: State, pairs: np.ndarray) -> list[Reason]:
+        blocks = np.array_split(pairs, len(pairs) // PAIRS_AT_ONCE + 1)
+        return [
+            reason for block in blocks for reason in explain(self.features, partial(_scores, state), block)
+        ]
+
+    def _likest_kind(self, tuning: Tuning, draw: Callable[..., np.ndarray]) -> str:
+        """The kind of negatives whose mean features are nearest to those of the user's own."""
+        if not (len(tuning.edges) and len(tuning.negatives)):
+            return KINDS[0]
+        drawn = {kind: draw(self.features, kind, tuning.edges, MATCHED_PAIRS) for kind in KINDS}
+
+        def described(pairs: np.ndarray) -> np.ndarray:
+            return np.stack(list(self.features(_in_order(self.features, pairs)).values()))
+
+        own = described(tuning.negatives[:MATCHED_PAIRS])
+
+        def distance(kind: str) -> float:
+            other = described(drawn[kind])
+            return float(
+                np.sum(
+                    (own.mean(axis=1) - other.mean(axis=1)) ** 2
+                    / (own.var(axis=1) + other.var(axis=1) + 1e-6)
+                )
+            )
+
+        return min((kind for kind in KINDS if len(drawn[kind])), key=distance, default=KINDS[0])
+
+    def _lessons(
+        self, tuning: Tuning, rng: np.random.Generator
+    ) -> Iterator[tuple[LinkFeatures, np.ndarray, float]]:
+        """Features of a graph, edges that it lacks, and their share of the examples."""
+        # The user's own validation edges may be later ones, which no fold can imitate without times.
+        is_own = tuning.split_kind != "fair" and not has_times(self.data)
+        suffice = is_own and len(tuning.edges) >= MIN_OWN_EDGES
+        folds = [] if suffice else list(hidden_folds(self.data, tuning.split_kind, rng))
+        share = 1 / max(len(folds) + bool(len(tuning.edges)), 1)
+        for data, hidden in folds:
+            yield LinkFeatures(data, self.content), hidden, share
+        if len(tuning.edges):
+            yield self.features, tuning.edges, share
 
 
-def _describer(parts: Parts, data: Dataset) -> Callable[[np.ndarray], np.ndarray]:
-    """What is known of pairs. None of it depends on a rotation of the vectors, so weights carry over."""
-    graph, links = data.graph, data.graph.without_loops().adjacency.sign()
-    simple, degrees = graph.simple(), [np.log1p(links.sum(axis=axis)) for axis in (1, 0)]
-    words = None if data.text is None else tfidf(data.text)
-    likeness_of = in_blocks(lambda pairs: cosines(parts, pairs))
-
-    def describe(pairs: np.ndarray) -> np.ndarray:
-        u, v = pairs.T
-        paths = [heuristics.overlap(simple, pairs, measure) for measure in ("adamic_adar", "salton")]
-        out, into = degrees[0][u], degrees[1][v]
-        columns = [np.log1p(paths[0]), paths[0] > 0, np.sqrt(paths[1]), np.minimum(out, into), out * into]
-        columns += [out, into, np.minimum(out, into) == 0]
-        if graph.directed:
-            columns += [links[v, u], degrees[1][u], degrees[0][v]]
-        if words is not None:
-            columns.append(np.sqrt(words[u].multiply(words[v]).sum(axis=1)))
-        likeness = likeness_of(pairs)
-        return np.column_stack([*columns, likeness, likeness * np.abs(likeness)]).astype(np.float32)
-
-    return describe
-
-
-def _weights(described: np.ndarray, is_edge: np.ndarray) -> np.ndarray:
-    if min(is_edge.sum(), (~is_edge).sum()) < FEWEST_EXAMPLES:
-        return np.eye(described.shape[1], dtype=np.float32)[0]  # Adamic–Adar
-    spread = described.std(axis=0, dtype=float).astype(np.float32)
-    spread[spread < 1e-6] = np.inf
-    weights: np.ndarray = separating_direction(described / spread, is_edge)[0] / spread
-    return weights
-
-
-def pair_weights(parts: Parts, data: Dataset, edges: np.ndarray, others: np.ndarray) -> np.ndarray:
-    is_edge = np.arange(len(edges) + len(others)) < len(edges)
-    return _weights(_describer(parts, data)(np.vstack([edges, others])), is_edge)
+def hidden_folds(
+    data: Dataset, split_kind: str, rng: np.random.Generator
+) -> Iterator[tuple[Dataset, np.ndarray]]:
+    """The data without some edges, and those edges: a random tenth, or the latest if the test is in time."""
+    graph = data.graph
+    edges, weights = graph.edges()
+    count = int(np.clip(MAX_FOLD_EDGES // max(len(edges), 1), 1, FOLDS))
+    if has_times(data) and split_kind != "fair":
+        earlier, per_source = data, split_kind == "time_per_source"
+        for _ in range(min(count, TIME_FOLDS)):
+            pairs, values = earlier.graph.edges()
+            try:
+                allowed = may_hold(data, pairs)
+                held = times.hold_latest(earlier, allowed, (KEPT_IN_TIME, KEPT_IN_TIME), per_source, rng)[0]
+            except InputError:  # no later edges are left
+                break
+            earlier = replace(
+                data, graph=graph.with_edges(np.delete(pairs, held, 0), np.delete(values, held))
+            )
+            yield earlier, oriented(pairs[held[allowed[held]]], graph)
+        if earlier is not data:
+            return
+    # A pair's two directions are hidden together.
+    keys, pair_of = np.unique(pair_keys(edges, graph.n_nodes), return_inverse=True)
+    fold_of = np.where(may_hold(data, edges), rng.permutation(len(keys))[pair_of] % FOLDS, -1)
+    for fold in range(count):
+        if (hide := fold_of == fold).any():
+            yield (
+                replace(data, graph=graph.with_edges(edges[~hide], weights[~hide])),
+                oriented(edges[hide], graph),
+            )
 
 
-def pair_scorer(parts: Parts, data: Dataset, weights: np.ndarray) -> Scorer:
-    describe = _describer(parts, data)
-    return lambda pairs: np.einsum("ij,j->i", describe(pairs), weights)
+def _negatives(
+    features: LinkFeatures,
+    kind: Any,
+    edges: np.ndarray,
+    count: int,
+    barred: np.ndarray,
+    types: PairTypes | None,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Up to `count` non-edges. Of the kind `hard`, half are on the shortlists of the edges' ends."""
+    hard = edges[:0]
+    if kind == "hard":
+        hard = _listed(Shortlist(features), rng.permutation(np.unique(edges))[: count // 10 + 1])
+        hard = rng.permutation(hard[~np.isin(pair_keys(hard, features.graph.n_nodes), barred)])[: count // 2]
+    like = np.resize(edges, (count - len(hard), 2))
+    drawn = draw_negatives(features.graph, like, "uniform" if kind == "hard" else kind, barred, rng, types)
+    return np.vstack([hard, drawn])
 
 
-def _shortlister(parts: Parts, data: Dataset) -> Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]:
-    """For some nodes, the rows and target columns of the few links that are worth describing."""
-    targets, barred = ranking.link_targets(data.graph), ranking.Barred.of(data)
-    near = [name.startswith(("prone", "node2vec+neu", "text")) for name in parts.names]
-    joined = unit_rows(parts.mixed(parts.best(np.array(near, dtype=float))))
-    rankers = [
-        link_scorers.overlap(data.graph, "adamic_adar").rows,
-        link_scorers.similarity(joined, targets, "dot").rows,
-        link_scorers.popularity(data.graph).rows,
-    ]
+def _listed(shortlist: Shortlist, nodes: np.ndarray) -> np.ndarray:
+    def pairs_of(block: np.ndarray) -> np.ndarray:
+        places, targets = shortlist(block)
+        return np.column_stack([block[places], targets])
 
-    def shortlist(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        places = []
-        for ranker, count in zip(rankers, SHORTLISTS, strict=True):
-            best = ranking.best_of(barred.strike(nodes, ranker(nodes)), count)
-            rows, ranks = np.nonzero(np.isfinite(best.scores) & (best.scores != 0))
-            places.append(rows * len(targets) + best.columns[rows, ranks])
-        return np.divmod(np.unique(np.concatenate(places)), len(targets))
-
-    return shortlist
+    return np.vstack(parallel_map(pairs_of, np.array_split(nodes, len(nodes) // NODES_AT_ONCE + 1)))
 
 
-def ranking_weights(parts: Parts, data: Dataset, edges: np.ndarray, seed: int) -> np.ndarray:
-    """Learn which of the shortlisted links of these edges' ends are among the edges."""
-    shortlist, targets = _shortlister(parts, data), ranking.link_targets(data.graph)
-    wanted = ranking.links_by_node(data.graph, edges)
-    nodes = ranking.sample_nodes(data.graph, wanted, MOST_TUNING_NODES, seed)
-
-    def listed(block: np.ndarray) -> np.ndarray:
-        rows, columns = shortlist(block)
-        return np.column_stack([block[rows], columns])
-
-    places = np.vstack([np.zeros((0, 2), int), *ranking.in_row_blocks(listed, nodes, len(targets))])
-    rows, columns = (places if len(places) else np.zeros((1, 2), int)).T
-    return _weights(_describer(parts, data)(np.column_stack([rows, targets[columns]])), wanted[rows, columns])
+def _in_order(features: LinkFeatures, pairs: np.ndarray) -> np.ndarray:
+    """An undirected pair starts at its higher degree, or on the first side, so both orders score alike."""
+    graph = features.graph
+    pairs = oriented(pairs, graph)
+    if graph.directed or graph.sides is not None:
+        return pairs
+    size = features.degrees[pairs] + features.of_nodes["surroundings inverse degree"][pairs] / 2
+    return np.where(size[:, :1] < size[:, 1:], pairs[:, ::-1], pairs)
 
 
-def ranker(parts: Parts, data: Dataset, weights: np.ndarray) -> Ranker:
-    targets, shortlist, describe = (
-        ranking.link_targets(data.graph),
-        _shortlister(parts, data),
-        _describer(parts, data),
-    )
+def _fit(examples: list[Examples], rng: np.random.Generator) -> State:
+    is_edge = np.concatenate([np.zeros(0, bool), *(each for _, each in examples)])
+    if min(is_edge.sum(), (~is_edge).sum()) < MIN_EXAMPLES:
+        return {}
+    # A fold of a graph with nearly equal weights may have no features of weights.
+    names = [name for name in examples[0][0] if all(name in columns for columns, _ in examples)]
+    joined = {name: np.concatenate([columns[name] for columns, _ in examples]) for name in names}
+    return network.fit(joined, is_edge, rng)
 
-    def rank(nodes: np.ndarray) -> np.ndarray:
-        rows, columns = shortlist(nodes)
-        scores = np.full((len(nodes), len(targets)), -np.inf, np.float32)
-        if len(rows):
-            described = describe(np.column_stack([nodes[rows], targets[columns]]))
-            scores[rows, columns] = np.einsum("ij,j->i", described, weights)
-        return scores
 
-    return rank
+def _scores(state: State, columns: Columns) -> np.ndarray:
+    """With too few edges to learn from, paths of two and three steps make the score."""
+    if state:
+        return network.predict(state, columns)
+    three_steps = np.sinh(columns["similar sum 0"]) + np.sinh(columns["similar sum 1"])
+    return np.asarray(three_steps / 10 + np.sinh(columns.get("shared allocation sum 0", 0)), np.float32)

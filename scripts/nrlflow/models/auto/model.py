@@ -1,15 +1,18 @@
-"""`auto` as a model. Its `vectors` are the candidates, which it weighs anew for each task."""
+"""`auto` as a model. Its `vectors` are the candidates, which it weighs anew for each task on labels."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
+
 from nrlflow.embedding import Embedding
-from nrlflow.models.auto import labels, links, numbers, priorities
+from nrlflow.models.auto import labels, numbers, priorities
+from nrlflow.models.auto.links import LinkModel
 from nrlflow.models.auto.parts import Parts
-from nrlflow.models.learners import Classifier, Learner
+from nrlflow.models.learners import Classifier, Learner, Reason
 from nrlflow.models.links import Scorer
 from nrlflow.models.model import Model
-from nrlflow.models.predictor import LINK_TASKS, Prioritiser, State, Tuning
+from nrlflow.models.predictor import LABEL_TASKS, Prioritiser, State, Tuning
 from nrlflow.models.ranking import Ranker
 from nrlflow.models.regression import Regressor
 from nrlflow.threads import use_threads
@@ -17,6 +20,7 @@ from nrlflow.threads import use_threads
 
 class Auto(Model):
     evidence = "similar vectors and short paths"
+    vectors_serve = LABEL_TASKS
 
     @classmethod
     def columns(cls, params: Any) -> int:
@@ -43,18 +47,32 @@ class Auto(Model):
     def prioritiser(self) -> Prioritiser:
         return priorities.prioritiser(self.data, super().prioritiser(), self.seed)
 
-    @property
-    def tunes(self) -> frozenset[str]:
-        return LINK_TASKS
+    @cached_property
+    def links(self) -> LinkModel:
+        return LinkModel(self.data, self.seed)
+
+    def tune(self, task: str, negatives: str = "uniform", scorer: str = "auto") -> State:
+        """The link model hides folds of its own edges, so it needs no split unless the user brought one."""
+        given = self.data.held_out_edges
+        if given is not None and given.validation is not None and self._held_out:
+            return self.tune_on(task, *self._held_out, negatives)
+        tuning = Tuning.none()._replace(negative_kind=negatives)
+        return self.tune_ranking(tuning) if task == "recommendation" else self.tune_pairs(tuning)
 
     def tune_pairs(self, tuning: Tuning) -> State:
-        return {"weights": links.pair_weights(self.parts, self.data, tuning.edges, tuning.negatives)}
+        return self.links.tune_pairs(tuning)
 
     def tune_ranking(self, tuning: Tuning) -> State:
-        return {"weights": links.ranking_weights(self.parts, self.data, tuning.edges, self.seed)}
+        return self.links.tune_ranking(tuning)
 
     def pair_scorer(self, state: State) -> Scorer:
-        return links.pair_scorer(self.parts, self.data, (state or self.tune_pairs(Tuning.none()))["weights"])
+        return partial(self.links.score_pairs, state)
 
     def ranker(self, state: State) -> Ranker:
-        return links.ranker(self.parts, self.data, (state or self.tune_ranking(Tuning.none()))["weights"])
+        return self.links.ranker(state)
+
+    def zero_is_evidence(self, state: State) -> bool:
+        return bool(state)
+
+    def link_reasons(self, state: State, pairs: np.ndarray) -> list[Reason]:
+        return self.links.reasons(state, pairs)

@@ -3,13 +3,15 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.optimize import nnls
 
 from nrlflow.embedding import PARTS, Embedding
 from nrlflow.errors import InputError
 from nrlflow.graph.dataset import Size
-from nrlflow.models.auto import candidates, labels, links
+from nrlflow.models.auto import candidates, labels
 from nrlflow.models.auto.candidates import Params
 from nrlflow.models.auto.parts import Parts
+from nrlflow.models.links import similarity
 from nrlflow.progress import log
 from nrlflow.recipe import Inputs, Method, Need
 from nrlflow.split.edge_split import SplitParams
@@ -18,6 +20,17 @@ from nrlflow.train import run
 
 MIN_LABELLED = 10
 VALIDATION = SplitParams(train_ratio=0.8)
+
+
+def _link_shares(parts: Parts, edges: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The weights, none negative, with which the parts' cosines best tell the edges from other pairs."""
+    if not (len(edges) and len(others)):
+        return np.ones(len(parts.names))
+    pairs, blocks = np.vstack([edges, others]), np.split(parts.vectors, parts.borders[1:-1], axis=1)
+    cosines = np.column_stack([similarity(block, np.arange(0), "cosine").pairs(pairs) for block in blocks])
+    is_edge = np.arange(len(pairs)) < len(edges)
+    weights: np.ndarray = nnls(cosines - cosines.mean(axis=0, dtype=float), is_edge - is_edge.mean())[0]
+    return weights
 
 
 def _shares(parts: Parts, inputs: Inputs, params: Params) -> tuple[np.ndarray, str]:
@@ -30,7 +43,7 @@ def _shares(parts: Parts, inputs: Inputs, params: Params) -> tuple[np.ndarray, s
     except InputError:  # no edge to spare
         return parts.best(np.ones(len(parts.names))), "nothing, for want of labels and edges"
     blind = Parts(run.embed(candidates.METHOD, split.train, params, inputs.seed))
-    found = links.shares(blind, split.test.edges, split.test.negatives["degree_matched"])
+    found = _link_shares(blind, split.test.edges, split.test.negatives["degree_matched"])
     by_name = dict(zip(blind.names, found, strict=True))
     return parts.best(np.array([by_name.get(name, 0) for name in parts.names])), "held-out edges"
 
