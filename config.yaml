@@ -11,6 +11,9 @@ methods: null # such as [deepwalk, prone+neu]; by default those that suit the in
 tasks: null # of classification, link_prediction, recommendation, visualization; [] gives vectors only
 seed: 0
 
+# Run even what would take over a day, or fill the disk.
+allow_large: false
+
 # A folder or base URL with copies of the data sets, tried before their public addresses.
 mirror: null # or the environment variable NRLFLOW_MIRROR
 

@@ -7,10 +7,12 @@ import time
 from nrlflow.errors import InputError
 from nrlflow.fingerprint import code_hash
 from nrlflow.home import WORKFLOW
-from nrlflow.pipeline import fork_server, snakemake_internals
+from nrlflow.pipeline import snakemake_internals
 from nrlflow.pipeline.job import with_upstream
 from nrlflow.pipeline.outputs import RECEIPT
 from nrlflow.pipeline.rule_scripts import PLANNED_AT
+from nrlflow.pipeline.session import Session
+from nrlflow.pipeline.store import LINK_VARIABLE, Store
 from nrlflow.pipeline.workflow import PAPERS, RECORDED, Workflow
 
 
@@ -23,29 +25,27 @@ def checked(function, *arguments):
 
 
 os.environ[PLANNED_AT] = str(time.time())
-flow = checked(Workflow, config)
+flow = checked(Workflow, config, Store(link=os.environ.get(LINK_VARIABLE, "")))
 # Planning these now tells a mistake in the configuration before Snakemake does anything.
 for configured in flow.config.studies:
     checked(flow.plan, configured)
+session = checked(Session, flow, workflow)
 
 CACHE, LOGS, BENCHMARKS = flow.store.cache, flow.store.logs, flow.store.root / "benchmarks"
 STUDY = flow.store.study("{study}")
+STUDY_NAME = "{study}" + flow.store.suffix
 
 
 onstart:
-    # If this run fails, the page of an earlier one must not pass for its result.
-    for page in snakemake_internals.due_outputs(workflow, "page"):
-        page.unlink(missing_ok=True)
-    if (
-        flow.config.fork_server
-        and sys.platform == "linux"
-        and snakemake_internals.runs_jobs_here(workflow)
-    ):
-        fork_server.start()
+    checked(session.start)
 
 
 onerror:
-    checked(flow.write_incomplete)
+    checked(session.fail)
+
+
+resource_scopes:
+    group_slot="local",
 
 
 wildcard_constraints:
@@ -60,7 +60,7 @@ def reports(*studies):
 
 
 def job_of(wildcards):
-    return flow.job(wildcards.get("dataset", ""), wildcards.key)
+    return session.job(wildcards.get("dataset", ""), wildcards.key)
 
 
 # Asked several times for each job, while Snakemake builds the DAG.
@@ -93,19 +93,26 @@ def job_params(wildcards):
 
 
 def job_group(wildcards):
-    return job_of(wildcards).group
+    job = job_of(wildcards)
+    return job.group if session.is_grouped(job) else None
+
+
+def job_slot(wildcards):
+    return int(session.is_grouped(job_of(wildcards)))
 
 
 def job_threads(wildcards, attempt):
-    return job_of(wildcards).resources.threads(attempt)
+    job = job_of(wildcards)
+    return session.threads(job.resources, attempt, job)
 
 
 def job_memory(wildcards, attempt):
-    return job_of(wildcards).resources.mem_mb(attempt)
+    return session.mem_mb(job_of(wildcards).resources, attempt)
 
 
 def job_minutes(wildcards, threads, attempt):
-    return job_of(wildcards).resources.minutes(threads, attempt)
+    job = job_of(wildcards)
+    return session.minutes(job.resources, threads, attempt, job)
 
 
 def study_results(wildcards):
@@ -114,7 +121,7 @@ def study_results(wildcards):
     damaged = [job for job in with_upstream(targets) if not is_done(job) and flow.store.result(job).exists()]
     for job in damaged:
         snakemake_internals.make_again(workflow, flow.store.result(job))
-    snakemake_internals.adjust_scheduling(workflow, flow.group_sizes())
+    snakemake_internals.lift_rate_limit(workflow)
     # A failed run backdates its outputs. They are older than the rules' folder even if no result exists.
     return [WORKFLOW / "rules", *sorted({str(flow.store.result(job)) for job in [*targets, *damaged]})]
 
@@ -127,13 +134,17 @@ def output_params(writer):
     return lambda wildcards: flow.outputs(wildcards.study).params(writer)
 
 
+def output_resources(wildcards, writer):
+    return flow.outputs(wildcards.study).resources(writer)
+
+
 def output_memory(writer):
-    return lambda wildcards, attempt: flow.outputs(wildcards.study).resources(writer).mem_mb(attempt)
+    return lambda wildcards, attempt: session.mem_mb(output_resources(wildcards, writer), attempt)
 
 
 def answer_threads(wildcards, attempt):
-    return flow.outputs(wildcards.study).resources("answers").threads(attempt)
+    return session.threads(output_resources(wildcards, "answers"), attempt)
 
 
 def answer_minutes(wildcards, threads, attempt):
-    return flow.outputs(wildcards.study).resources("answers").minutes(threads, attempt)
+    return session.minutes(output_resources(wildcards, "answers"), threads, attempt)

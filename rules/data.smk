@@ -39,6 +39,7 @@ rule graph:
     resources:
         mem_mb=job_memory,
         runtime=job_minutes,
+        group_slot=job_slot,
     params:
         job=job_params,
     message:
@@ -115,6 +116,7 @@ rule split:
     resources:
         mem_mb=job_memory,
         runtime=job_minutes,
+        group_slot=job_slot,
     params:
         job=job_params,
     message:

@@ -22,6 +22,7 @@ rule choose:
     resources:
         mem_mb=job_memory,
         runtime=job_minutes,
+        group_slot=job_slot,
     params:
         job=job_params,
     message:
@@ -55,6 +56,7 @@ rule evaluate:
     resources:
         mem_mb=job_memory,
         runtime=job_minutes,
+        group_slot=job_slot,
     params:
         job=job_params,
     message:
@@ -85,6 +87,7 @@ rule analyse:
     resources:
         mem_mb=job_memory,
         runtime=job_minutes,
+        group_slot=job_slot,
     params:
         job=job_params,
     message:

@@ -18,6 +18,7 @@ rule walks:
     resources:
         mem_mb=job_memory,
         runtime=job_minutes,
+        group_slot=job_slot,
     params:
         job=job_params,
     message:
@@ -46,6 +47,7 @@ rule huge_walks:
     resources:
         mem_mb=job_memory,
         runtime=job_minutes,
+        group_slot=job_slot,
     params:
         job=job_params,
     message:
@@ -74,6 +76,7 @@ rule proximity:
     resources:
         mem_mb=job_memory,
         runtime=job_minutes,
+        group_slot=job_slot,
     params:
         job=job_params,
     message:
@@ -102,6 +105,7 @@ rule graphlets:
     resources:
         mem_mb=job_memory,
         runtime=job_minutes,
+        group_slot=job_slot,
     params:
         job=job_params,
     message:
@@ -131,6 +135,7 @@ rule text:
     resources:
         mem_mb=job_memory,
         runtime=job_minutes,
+        group_slot=job_slot,
     params:
         job=job_params,
     message:

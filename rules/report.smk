@@ -6,9 +6,9 @@ rule tables:
         receipt=touch(STUDY / "tables" / RECEIPT),
         scores=report(STUDY / "scores.csv", caption="captions/scores.rst", category="{study}"),
     log:
-        LOGS / "tables/{study}.log",
+        LOGS / "tables" / (STUDY_NAME + ".log"),
     benchmark:
-        BENCHMARKS / "tables/{study}.tsv"
+        BENCHMARKS / "tables" / (STUDY_NAME + ".tsv")
     localrule: True
     conda:
         "../envs/nrlflow.yaml"
@@ -30,9 +30,9 @@ rule reproduction:
     output:
         verdicts=report(STUDY / "reproduction.csv", caption="captions/reproduction.rst", category="{study}"),
     log:
-        LOGS / "reproduction/{study}.log",
+        LOGS / "reproduction" / (STUDY_NAME + ".log"),
     benchmark:
-        BENCHMARKS / "reproduction/{study}.tsv"
+        BENCHMARKS / "reproduction" / (STUDY_NAME + ".tsv")
     localrule: True
     conda:
         "../envs/nrlflow.yaml"
@@ -54,9 +54,9 @@ rule advice:
     output:
         advice=report(STUDY / "advice.csv", caption="captions/advice.rst", category="{study}"),
     log:
-        LOGS / "advice/{study}.log",
+        LOGS / "advice" / (STUDY_NAME + ".log"),
     benchmark:
-        BENCHMARKS / "advice/{study}.tsv"
+        BENCHMARKS / "advice" / (STUDY_NAME + ".tsv")
     localrule: True
     conda:
         "../envs/nrlflow.yaml"
@@ -78,9 +78,9 @@ rule embeddings:
     output:
         receipt=touch(STUDY / "embeddings" / RECEIPT),
     log:
-        LOGS / "embeddings/{study}.log",
+        LOGS / "embeddings" / (STUDY_NAME + ".log"),
     benchmark:
-        BENCHMARKS / "embeddings/{study}.tsv"
+        BENCHMARKS / "embeddings" / (STUDY_NAME + ".tsv")
     localrule: True
     conda:
         "../envs/nrlflow.yaml"
@@ -102,9 +102,9 @@ rule answers:
     output:
         receipt=touch(STUDY / "answers" / RECEIPT),
     log:
-        LOGS / "answers/{study}.log",
+        LOGS / "answers" / (STUDY_NAME + ".log"),
     benchmark:
-        BENCHMARKS / "answers/{study}.tsv"
+        BENCHMARKS / "answers" / (STUDY_NAME + ".tsv")
     conda:
         "../envs/nrlflow.yaml"
     threads: answer_threads
@@ -126,15 +126,15 @@ rule figures:
     output:
         receipt=touch(STUDY / "figures" / RECEIPT),
         copies=report(
-            directory(CACHE / "figures/{study}"),
+            directory(CACHE / "figures" / STUDY_NAME),
             patterns=["{name}.png"],
             caption="captions/figure.rst",
             category="{study}",
         ),
     log:
-        LOGS / "figures/{study}.log",
+        LOGS / "figures" / (STUDY_NAME + ".log"),
     benchmark:
-        BENCHMARKS / "figures/{study}.tsv"
+        BENCHMARKS / "figures" / (STUDY_NAME + ".tsv")
     localrule: True
     conda:
         "../envs/nrlflow.yaml"
@@ -162,9 +162,9 @@ rule page:
     output:
         page=report(STUDY / "report.html", caption="captions/page.rst", category="{study}"),
     log:
-        LOGS / "page/{study}.log",
+        LOGS / "page" / (STUDY_NAME + ".log"),
     benchmark:
-        BENCHMARKS / "page/{study}.tsv"
+        BENCHMARKS / "page" / (STUDY_NAME + ".tsv")
     localrule: True
     conda:
         "../envs/nrlflow.yaml"

@@ -21,6 +21,7 @@ rule train:
     resources:
         mem_mb=job_memory,
         runtime=job_minutes,
+        group_slot=job_slot,
     params:
         job=job_params,
     message:

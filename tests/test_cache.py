@@ -1,3 +1,4 @@
+import fcntl
 import subprocess
 import sys
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from nrlflow import cache
+from nrlflow.pipeline import locks
 from workflow_runner import ENVIRONMENT, ROOT, finished_jobs, snakemake
 
 
@@ -29,12 +31,9 @@ def test_pruning_deletes_only_unused_results(tmp_path, monkeypatch, capsys):
     assert "train" in capsys.readouterr().out and finished_jobs(tmp_path) == before
 
     monkeypatch.setattr(sys, "argv", ["nrlflow-cache", "--prune"])
-    lock = cache.LOCKS / "0.output.lock"
-    lock.parent.mkdir(exist_ok=True)
-    lock.touch()
-    with pytest.raises(SystemExit, match="a run holds this folder"):
+    with locks.LOCK.open() as another_run, pytest.raises(SystemExit, match="a run holds this folder"):
+        fcntl.flock(another_run, fcntl.LOCK_SH)
         cache.main()
-    lock.unlink()
     cache.main()
     [deleted] = before.keys() - finished_jobs(tmp_path).keys()
     assert before[deleted]["spec"]["candidates"][0]["dim"] == 4

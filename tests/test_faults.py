@@ -53,7 +53,6 @@ def test_kills_at_random_moments(tmp_path, undisturbed, seed, kill):
             kill(run.pid, signal.SIGKILL)
         kills += run.wait() == -signal.SIGKILL
         run.stdout.close()
-        snakemake(folder, "--unlock", config=CONFIG)
     snakemake(folder, config=CONFIG)
     assert kills >= 3
     assert results(folder) == undisturbed
@@ -79,7 +78,6 @@ def test_a_full_disk(tmp_path, undisturbed, kilobytes):
     )
     launcher = ["unshare", "--mount", "sh", "-c", on_small_disk, "sh"]
     assert "No space left" in snakemake(roomy, config=CONFIG, launcher=launcher, succeeds=False)
-    snakemake(roomy, "--unlock", config=CONFIG)
     snakemake(roomy, config=CONFIG)
     assert results(roomy) == undisturbed
 

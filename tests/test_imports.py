@@ -5,7 +5,7 @@ import ast
 from nrlflow.fingerprint import PACKAGE
 
 LAYERS = [
-    "errors files fingerprint home jit machine progress published settings threads",
+    "errors files fingerprint home jit limits machine progress published settings threads",
     "graph embedding recipe metrics",
     "split walks proximity graphlets text",
     "train enhancement",

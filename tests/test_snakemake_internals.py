@@ -18,7 +18,7 @@ sys.path.insert(0, {scripts!r})
 from nrlflow.pipeline import snakemake_internals as internals
 
 def inputs(wildcards):
-    internals.adjust_scheduling(workflow, {{}})
+    internals.lift_rate_limit(workflow)
     internals.make_again(workflow, Path("damaged"))
     return ["damaged", "kept", "missing"]
 

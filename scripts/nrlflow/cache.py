@@ -8,11 +8,10 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from nrlflow.pipeline import locks
 from nrlflow.pipeline.store import Store
 from nrlflow.report.results import JOB_LIST
 from nrlflow.result_files import RECORD
-
-LOCKS = Path(".snakemake/locks")
 
 
 def entries(folder: Path, depth: int = 1) -> Iterator[Path]:
@@ -36,15 +35,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--prune", action="store_true", help="delete the unused results; downloads stay")
     prune = parser.parse_args().prune
-    if prune and any(LOCKS.glob("*")):
-        sys.exit(
-            "nrlflow-cache: a run holds this folder. Wait for it, or, if it was killed, run nrlflow --unlock."
-        )
-    store = Store()
-    lists = store.outputs.glob(f"*/tables/{JOB_LIST}")
+    if not (prune and Store().cache.exists()):
+        _survey(Store(), prune=False)
+        return
+    with locks.exclusive() as alone:
+        if not alone:
+            sys.exit("nrlflow-cache: a run holds this folder. Wait for it.")
+        _survey(Store(), prune=True)
+
+
+def _survey(store: Store, prune: bool) -> None:
+    studies = [*store.outputs.glob("*/"), *store.links.glob("*/*")]  # the second are those of nrlflow run
+    lists = filter(Path.is_file, (study / "tables" / JOB_LIST for study in studies))
     used = {Path(line) for file in lists for line in file.read_text("utf-8").splitlines()}
     kept, unused = Counter[str](), Counter[str]()
-    folders = [folder for folder in sorted(store.cache.glob("*/")) if not folder.is_symlink()]
+    folders = [
+        folder
+        for folder in sorted(store.cache.glob("*/"))
+        if not folder.is_symlink() and folder != store.links
+    ]
     for rule, path in ((folder.name, path) for folder in folders for path in entries(folder)):
         keep = path in used or (rule == "download" and (path / RECORD).exists())
         (kept if keep else unused)[rule] += _bytes(path)

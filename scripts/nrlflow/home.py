@@ -10,5 +10,9 @@ WORKFLOW = _package / "workflow" if (_package / "workflow").is_dir() else _packa
 STUDIES = WORKFLOW / "studies"
 
 
+def shipped_studies() -> list[str]:
+    return [path.stem for path in sorted(STUDIES.glob("*.yaml")) if path.stem != "datasets"]
+
+
 def read_yaml(path: Path) -> Any:
     return yaml.safe_load(path.read_bytes())

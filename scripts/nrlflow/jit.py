@@ -119,14 +119,14 @@ class _KeyedCache(caching.NullCache):
     def _path(self, signature: Any, context: Any) -> Path | None:
         """None if the source has changed under this process, or the user has no home folder."""
         module, name = self.function.__module__, self.function.__qualname__
-        code, folder = loaded_code_hash(module), _cache_folder()
+        code, folder = loaded_code_hash(module), cache_folder()
         if code is None or folder is None:
             return None
         tools = sys.version, numba.__version__, context.codegen().magic_tuple()
         return folder / f"{module}.{name}.{digest(code, str(signature), tools)}"
 
 
-def _cache_folder() -> Path | None:
+def cache_folder() -> Path | None:
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         return Path(chosen)
     try:

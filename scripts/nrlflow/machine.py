@@ -3,7 +3,7 @@
 import os
 import platform
 import re
-import resource
+import sys
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -46,4 +46,8 @@ def peak_mb() -> float:
     status = Path("/proc/self/status")
     if status.exists():  # getrusage would report the peak of the process that started this one
         return int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0]) * 1024 / 1e6
+    if sys.platform == "win32":
+        return psutil.Process().memory_info().peak_wset / 1e6
+    import resource
+
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6

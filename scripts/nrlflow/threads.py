@@ -4,6 +4,7 @@ BLAS sums in an order that depends on its thread count, so it is held to one thr
 spread instead over pieces whose borders do not depend on the number of threads.
 """
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -23,10 +24,11 @@ _libraries: ContextVar[ThreadpoolController | None] = ContextVar("libraries", de
 
 
 def available_cores() -> int:
-    """The cores that this process may use, given its CPU affinity and its cgroup's quota."""
+    """The cores that this process may use, given its CPU affinity, its cgroup's quota and its SLURM job."""
     from joblib import cpu_count
 
-    return int(cpu_count())
+    booked = (os.environ.get(name) for name in ("SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"))
+    return min([int(cpu_count()), *map(int, filter(None, booked))])
 
 
 def thread_count() -> int:

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-import psutil
 from scipy import sparse
 
 from nrlflow.errors import InputError, TooLargeError
@@ -19,6 +18,7 @@ from nrlflow.graph.dataset import Size
 from nrlflow.graph.graph import Graph
 from nrlflow.graphlets import common_neighbours, five, four, table
 from nrlflow.graphlets.ranked import MAX_WORKERS, STEPS_PER_SECOND, Ranked
+from nrlflow.limits import memory_limit
 from nrlflow.progress import log
 from nrlflow.recipe import Inputs, Stage
 from nrlflow.settings import Settings
@@ -111,7 +111,7 @@ def _refuse_overflow(graph: Ranked, size: int) -> None:
 
 
 def _refuse_too_many_triangles(triangles: np.ndarray) -> None:
-    wanted, present = common_neighbours.BYTES_EACH * int(triangles.sum()), psutil.virtual_memory().total
+    wanted, present = common_neighbours.BYTES_EACH * int(triangles.sum()), memory_limit()
     if wanted > present:
         raise TooLargeError(
             f"Counting 5-node graphlets needs {wanted / 1e9:,.0f} GB for {triangles.sum() // 6:,} triangles, "

@@ -145,7 +145,9 @@ def find_model(name: str) -> ModelType:
         )
     if base not in [*method_names(), OWN]:
         valid = [*model_names(), *(method + NEU for method in method_names()), *CONTROLS]
-        raise InputError(f"unknown method {name!r}; {nearest(name, valid)}")
+        raise InputError(
+            f"unknown method {name!r}; {nearest(name, valid, 'nrlflow list methods shows them.')}"
+        )
     return ModelType(name, UNLISTED[GIVEN_VECTORS], vector_method(name), vector_method(name))
 
 

@@ -1,8 +1,8 @@
 """The fork server: a process with the library imported, of which each local job is a fork.
 
 Importing NumPy, SciPy and numba takes a job over a second, and a study has up to thousands of jobs that
-need less than that. Jobs on clusters or in conda environments start on their own, as all do
-with `fork_server: false`.
+need less than that. A cluster job has a server of its own. Jobs in conda environments start on their own,
+as all do with `fork_server: false`.
 """
 
 import atexit
@@ -48,6 +48,10 @@ def start() -> None:
 
 def run(request: StepRequest | OutputRequest, log_file: str) -> int:
     """Run a job, forked if that is possible, and return its exit status."""
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(
+            signal.SIGINT, signal.SIG_DFL
+        )  # at once, even inside compiled code, and with no traceback
     if ADDRESS not in os.environ:
         return _run_here(request, log_file)
     with Client(os.environ[ADDRESS]) as connection:
@@ -60,7 +64,8 @@ def run(request: StepRequest | OutputRequest, log_file: str) -> int:
 
 
 def serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server ends with Snakemake, and a fork with its script
+    # The server ends with Snakemake. Ctrl-C ends a fork and its commands, unless Snakemake ignores it.
+    ignored = signal.signal(signal.SIGINT, signal.SIG_IGN) is signal.SIG_IGN
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     _exit_when_closed(0)
     _preload()
@@ -70,6 +75,7 @@ def serve() -> None:
             if os.fork() == 0:
                 try:
                     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                    signal.signal(signal.SIGINT, signal.SIG_IGN if ignored else signal.SIG_DFL)
                     request, log_file, variables = connection.recv()
                     _adopt_environment(variables)
                     _exit_when_closed(connection.fileno())

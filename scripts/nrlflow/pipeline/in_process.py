@@ -114,7 +114,7 @@ def compare(
     sources = {CUSTOM: summarised_source(CUSTOM, Summary.of(data), {}, reading=None)}
     plan = Plan("compare", with_defaults(study, sources), sources, opted_in=[])
     with tempfile.TemporaryDirectory(prefix="nrlflow-", ignore_cleanup_errors=True) as folder:
-        store = Store(Path(folder), Path(folder))
+        store = Store(Path(folder))
         for part, job in sources[CUSTOM].data.parts.items():
             save_parts(data, store.result(job), [part])
         run_jobs([row.job for row in plan.scores if row.job], store, threads)

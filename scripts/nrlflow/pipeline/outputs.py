@@ -1,19 +1,21 @@
 """A study's own outputs: what their jobs are told and ask for, and how they are written after a failure."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from nrlflow.fingerprint import PACKAGE, code_hash, digest
 from nrlflow.graph.dataset import Size
 from nrlflow.pipeline import estimates
+from nrlflow.pipeline.forecast import Pending
 from nrlflow.pipeline.job import Job, with_upstream
 from nrlflow.pipeline.manifest import build_manifest
 from nrlflow.pipeline.plan import Plan
 from nrlflow.pipeline.requests import OutputRequest
 from nrlflow.pipeline.resources import Resources
-from nrlflow.pipeline.runner import write_output
+from nrlflow.pipeline.runner import ERROR, write_output
 from nrlflow.pipeline.store import Store
 from nrlflow.published import published_cells
 from nrlflow.train.run import LEAN_METHODS
@@ -53,9 +55,22 @@ class StudyOutputs:
         size = max(sizes, default=Size(0, 0))
         answered = [each for each in self.plan.compared if writer == "answers"]
         numbers = size.nodes * max(map(estimates.columns, answered), default=0)
-        return Resources(
-            size, PLOTTING_BYTES + estimates.SCORING_BYTES_PER_NUMBER * numbers, size.nodes / 500
-        )
+        memory = PLOTTING_BYTES + estimates.SCORING_BYTES_PER_NUMBER * numbers
+        return Resources(size, memory, estimates.writing(writer, self.plan))
+
+    def pending(self, jobs: Sequence[Pending]) -> list[Pending]:
+        """The writers that follow these jobs, of which the page comes last."""
+        if not jobs and (self.folder / "report.html").exists():
+            return []
+        found: list[Pending] = []
+        for writer in self.writers:
+            log, size = (
+                self.store.output_log(writer, self.plan.name),
+                estimates.written_bytes(writer, self.plan),
+            )
+            after = list(found) if writer == "page" else jobs
+            found.append(Pending(f"writing the {writer}", log, self.resources(writer), size, after))
+        return found
 
     def params(self, writer: str) -> dict[str, Any]:
         """Snakemake runs the writer again when any of this changes."""
@@ -80,15 +95,18 @@ class StudyOutputs:
         return build_manifest(self.plan, self.store, self.failures).to_json()
 
 
+def logged_error(log: Path) -> str:
+    _, found, message = (log.read_text("utf-8") if log.exists() else "").rpartition(ERROR)
+    return message.strip() if found else ""
+
+
 def find_failures(plan: Plan, store: Store) -> dict[Job, str]:
     """Of the missing results, those that logged an error; failing that, those that had all they needed."""
     missing = {job.path: job for job in with_upstream(plan.targets(), lambda job: not store.has(job))}
     failures = {}
     for job in missing.values():
-        log = store.log(job)
-        _, found, message = (log.read_text("utf-8") if log.exists() else "").rpartition("error: ")
-        if found:
-            failures[job] = message.strip()
+        if message := logged_error(store.log(job)):
+            failures[job] = message
         elif not any(each.path in missing for each in job.inputs):
             wanted = job.resources.mem_mb() / 1000
             failures[job] = (

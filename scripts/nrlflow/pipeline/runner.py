@@ -13,6 +13,7 @@ from nrlflow.errors import InputError
 from nrlflow.files import atomic
 from nrlflow.fingerprint import PACKAGE, code_hash
 from nrlflow.jit import compile_timer
+from nrlflow.limits import allowing_large
 from nrlflow.machine import environment, peak_mb
 from nrlflow.pipeline.requests import OutputRequest, StepRequest
 from nrlflow.pipeline.steps.step import Step
@@ -21,6 +22,8 @@ from nrlflow.result_files import RECORD
 from nrlflow.threads import use_threads
 
 ONLY_COPY = ("download", "part")  # steps whose results owe nothing to the machine or the libraries
+
+ENDINGS = DONE, ERROR = "done; peak memory ", "error: "  # one of these is in the log of a job that is over
 
 
 def run_logged(request: StepRequest | OutputRequest, log_file: str) -> int:
@@ -38,14 +41,14 @@ def run_logged(request: StepRequest | OutputRequest, log_file: str) -> int:
         else:
             write_output(request)
     except (InputError, OSError) as error:
-        log.error("error: %s", error)
+        log.error("%s%s", ERROR, error)
         return 1
     except Exception as error:
         log.exception("unexpected failure")
-        log.error("error: %r", error)
+        log.error("%s%r", ERROR, error)
         return 1
     with open(log_file, "a", encoding="utf-8") as file:
-        print(f"done; peak memory {peak_mb():.0f} MB", file=file)
+        print(f"{DONE}{peak_mb():.0f} MB, CPU time {time.process_time():.2f} s", file=file)
     return 0
 
 
@@ -55,7 +58,7 @@ def write_output(request: OutputRequest) -> None:
     from nrlflow.report.results import Results
 
     results = Results(Manifest.from_json(request.manifest))
-    with use_threads(request.threads):
+    with allowing_large(), use_threads(request.threads):
         written = import_module(f"nrlflow.report.{request.writer}").write(results, request.folder)
     if request.copies:
         request.copies.mkdir(parents=True, exist_ok=True)
@@ -65,7 +68,8 @@ def write_output(request: OutputRequest) -> None:
 
 def run_step(request: StepRequest) -> None:
     module = import_module(f"nrlflow.pipeline.steps.{request.step}")
-    with use_threads(request.threads), atomic(request.output, shared=True) as folder:
+    # Time and disk were checked for the whole run, when it was planned.
+    with allowing_large(), use_threads(request.threads), atomic(request.output, shared=True) as folder:
         folder.mkdir()
         started, cpu_started = time.perf_counter(), time.process_time()
         # Compiling falls on whichever job comes first, and is no cost of its method.

@@ -1,8 +1,10 @@
 """The jobs that turn a named data set into its parts, and what the planner may know of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from pydantic import Field
 
 from nrlflow.errors import InputError
 from nrlflow.files import checksum_of
@@ -24,14 +26,18 @@ class OwnFiles(Entry, ReadOptions):
     """The user's files, named as `read_dataset` names its arguments, with the options for reading them."""
 
     edges: str
-    labels: str | None = None
-    features: str | None = None
-    text: str | None = None
-    names: str | None = None
-    test_labels: str | None = None
-    validation_labels: str | None = None
-    test_edges: str | None = None
-    validation_edges: str | None = None
+    labels: str | None = Field(None, description="a label or a number for some nodes, or a list of positives")
+    features: str | None = Field(None, description="numbers that describe each node")
+    text: str | None = Field(None, description="a text for each node")
+    names: str | None = Field(None, description="names to show beside the ids, such as titles")
+    test_labels: str | None = Field(None, description="your own split: the labels to score on")
+    validation_labels: str | None = Field(None, description="the labels to choose settings on")
+    test_edges: str | None = Field(None, description="the edges to score on")
+    validation_edges: str | None = Field(None, description="the edges to choose settings on")
+
+
+FILES = [kind for kind in OwnFiles.model_fields if kind not in ReadOptions.model_fields]
+_summaries: dict[str, Summary] = {}  # by the reading's key; `nrlflow run` plans twice in one process
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,7 @@ class Source:
     origin: Origin
     opt_in: str = ""
     audit: Mapping[str, int] = field(default_factory=dict)
+    notes: Sequence[str] = ()  # how the user's files were read
 
 
 def registered_source(name: str, entry: Registered, view: View) -> Source:
@@ -90,8 +97,7 @@ def registered_source(name: str, entry: Registered, view: View) -> Source:
 
 def own_source(name: str, entry: OwnFiles, view: View, store: Store) -> Source:
     """The plan depends on what the files hold. They are read in memory, unless a run has stored them."""
-    kinds = [kind for kind in OwnFiles.model_fields if kind not in ReadOptions.model_fields]
-    files = {kind: str(Path(path).expanduser()) for kind in kinds if (path := getattr(entry, kind))}
+    files = {kind: str(Path(path).expanduser()) for kind in FILES if (path := getattr(entry, kind))}
     for kind, path in files.items():
         if not Path(path).is_file():
             raise InputError(f"{kind}: there is no file {Path(path).absolute()}.")
@@ -105,13 +111,15 @@ def own_source(name: str, entry: OwnFiles, view: View, store: Store) -> Source:
         spec={
             "files": files,
             "checksums": checksums,
-            "options": entry.model_dump(mode="json", exclude=set(kinds)),
+            "options": entry.model_dump(mode="json", exclude=set(FILES)),
             "view": view.model_dump(exclude={"source"}),
         },
     )
-    summary = (
-        Summary.load(store.result(reading)) if store.has(reading) else Summary.of(read_files(reading.spec))
-    )
+    if store.has(reading):
+        _summaries[reading.key] = Summary.load(store.result(reading))
+    elif reading.key not in _summaries:
+        _summaries[reading.key] = Summary.of(read_files(reading.spec))
+    summary = _summaries[reading.key]
     memory = 30 * sum(Path(path).stat().st_size for path in files.values())
     reading = replace(reading, resources=Resources(summary.size, memory))
     return summarised_source(name, summary, checksums, reading)
@@ -136,4 +144,6 @@ def summarised_source(name: str, summary: Summary, checksums: dict[str, str], re
         PlannedData(name, name, summary.size, parts),
         Origin(name, "Your files.", "", True, checksums),
     )
-    return Source(data, frozenset(summary.has), summary.label_kind, origin, audit=summary.audit)
+    return Source(
+        data, frozenset(summary.has), summary.label_kind, origin, audit=summary.audit, notes=summary.notes
+    )

@@ -7,13 +7,31 @@ from pathlib import Path
 from nrlflow.pipeline.job import Job
 from nrlflow.result_files import RECORD
 
+LINK_VARIABLE = "NRLFLOW_LINK"  # how `nrlflow run` tells the Snakefile its store's `link`
+
 
 @dataclass(frozen=True)
 class Store:
-    """`root` holds the cache and the logs. `outputs` holds a folder for each study."""
+    """`root` holds the cache, the logs and a folder for each study.
+
+    With a `link`, the study's folder is instead a symbolic link under that name in the cache.
+    """
 
     root: Path = Path("results")
-    outputs: Path = Path("results")
+    link: str = ""
+
+    @property
+    def links(self) -> Path:
+        return self.cache / "outputs"
+
+    @property
+    def outputs(self) -> Path:
+        return self.links / self.link if self.link else self.root
+
+    @property
+    def suffix(self) -> str:
+        """Follows a study's name where linked studies would otherwise share a path."""
+        return f"-{self.link}" if self.link else ""
 
     @property
     def cache(self) -> Path:
@@ -28,6 +46,9 @@ class Store:
 
     def log(self, job: Job) -> Path:
         return self.logs / f"{job.path}.log"
+
+    def output_log(self, writer: str, study: str) -> Path:
+        return self.logs / writer / f"{study}{self.suffix}.log"
 
     def checkpoint(self, job: Job) -> Path:
         return self.cache / "checkpoints" / job.dataset / job.key

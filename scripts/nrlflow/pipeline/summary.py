@@ -10,6 +10,7 @@ import numpy as np
 
 from nrlflow.graph.audit import audit
 from nrlflow.graph.dataset import TEST, VALIDATION, Arrays, Dataset, LabelKind, Size
+from nrlflow.graph.direction import direction_note
 from nrlflow.models.decisions import has_positives
 from nrlflow.split.edges import has_times
 
@@ -27,6 +28,7 @@ class Summary:
     nodes: int
     arcs: int
     smaller_side: int
+    notes: list[str]
 
     @classmethod
     def of(cls, data: Dataset) -> Self:
@@ -40,7 +42,8 @@ class Summary:
         }
         has = [name for name, holds in facts.items() if holds]
         checksums = {part: _checksum(arrays) for part, arrays in data.parts().items() if arrays}
-        return cls(checksums, has, data.labels.kind if data.labels else None, audit(data), *data.size)
+        notes = [*(f"{topic}: {note}" for topic, note in data.notes.items()), direction_note(data.graph)]
+        return cls(checksums, has, data.labels.kind if data.labels else None, audit(data), *data.size, notes)
 
     @property
     def size(self) -> Size:

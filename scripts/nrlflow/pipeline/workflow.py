@@ -1,15 +1,17 @@
 """What the Snakefile asks: which studies there are, and which job a path stands for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from nrlflow.errors import InputError, nearest
-from nrlflow.home import STUDIES, read_yaml
+from nrlflow.home import STUDIES, read_yaml, shipped_studies
+from nrlflow.limits import allowing_large, memory_limit
 from nrlflow.pipeline.defaults import CUSTOM, with_defaults
 from nrlflow.pipeline.download.registry import Registered, registry
+from nrlflow.pipeline.forecast import Forecast, pending_jobs
 from nrlflow.pipeline.job import Job, with_upstream
 from nrlflow.pipeline.outputs import StudyOutputs, find_failures
 from nrlflow.pipeline.plan import Plan
@@ -17,20 +19,23 @@ from nrlflow.pipeline.sources import OwnFiles, Source, own_source, registered_so
 from nrlflow.pipeline.store import Store
 from nrlflow.study import FileName, Names, Study, View
 
-JOBS_IN_A_GROUP = 40
+CHOICES = ("methods", "tasks", "seed", "seeds", "split")
 PAPERS = ("deepwalk", "line", "node2vec", "neu", "sns", "cane")
 RECORDED = (*PAPERS, "leaderboard")
 
 
 class Config(OwnFiles):
-    """The keys of `OwnFiles`, with those from `methods` to `split`, make the study `custom`."""
+    """The keys of `OwnFiles`, with the `CHOICES`, make the study `custom`. Descriptions show in the help."""
 
-    edges: str | None = None  # type: ignore[assignment]
-    methods: Any = None
-    tasks: Any = None
-    seed: NonNegativeInt = 0
-    seeds: PositiveInt = 1
-    split: Literal["time", "time_per_source", "random"] | None = None
+    edges: str | None = Field(None, description="a table with an edge on each line, or a graph file")  # type: ignore[assignment]
+    methods: Any = Field(None, description="see nrlflow list methods; by default those that suit the graph")
+    tasks: Any = Field(None, description="see nrlflow list tasks; by default all that the files allow")
+    seed: NonNegativeInt = Field(0, description="of the splits and the training; 0 by default")
+    seeds: PositiveInt = Field(1, description="how often each method is trained; once by default")
+    split: Literal["time", "time_per_source", "random"] | None = Field(
+        None, description="how edges are held out; by time if they have times"
+    )
+    allow_large: bool = Field(False, description="run even what would take days or fill the disk")
     mirror: str | None = None
     fork_server: bool = True
     opt_in: Names = Field(default_factory=list)
@@ -40,7 +45,7 @@ class Config(OwnFiles):
 
 def _with_custom_study(config: Config) -> Config:
     files = config.model_dump(include=set(OwnFiles.model_fields), exclude_defaults=True)
-    choices = config.model_dump(include={"methods", "tasks", "seed", "seeds", "split"}, exclude_defaults=True)
+    choices = config.model_dump(include=set(CHOICES), exclude_defaults=True)
     if not config.edges:
         for key in files | choices:
             raise InputError(f"{key} describes your own graph, so it needs edges=FILE.")
@@ -55,8 +60,7 @@ class Workflow:
     def __init__(self, config: Mapping[str, Any], store: Store = Store()) -> None:  # noqa: B008
         self.store = store
         self.config = _with_custom_study(Config.parse(config, "config"))
-        shipped = [path.stem for path in sorted(STUDIES.glob("*.yaml")) if path.stem != "datasets"]
-        self.studies = list(dict.fromkeys([*self.config.studies, *shipped]))
+        self.studies = list(dict.fromkeys([*self.config.studies, *shipped_studies()]))
         self.default_studies = list(self.config.studies) or ["demo"]
         self._plans: dict[str, Plan] = {}
         self._outputs: dict[str, StudyOutputs] = {}
@@ -77,18 +81,31 @@ class Workflow:
             self._outputs[name] = StudyOutputs(self.plan(name), self.store)
         return self._outputs[name]
 
-    def group_sizes(self) -> dict[str, int]:
-        """How many unconnected short jobs of a group may share a cluster job."""
-        return {job.group: JOBS_IN_A_GROUP for job in self._jobs.values() if job.group}
+    @property
+    def asked_studies(self) -> list[str]:
+        """Those whose outputs Snakemake has asked for."""
+        return list(self._outputs)
+
+    def forecast(self, studies: Iterable[str], cores: int, memory: float | None = None) -> Forecast:
+        """`memory` is the bytes that a job can have, by default on this machine."""
+        outputs = list(map(self.outputs, studies))
+        targets = [job for each in outputs for job in each.plan.targets()]
+        jobs = pending_jobs(targets, self.store, memory or memory_limit())
+        return Forecast([*jobs, *(writer for each in outputs for writer in each.pending(jobs))], cores)
+
+    def require_affordable(self, forecast: Forecast) -> None:
+        """What is opt-in is known to be large, and has been asked for."""
+        with allowing_large(self.config.allow_large or bool(self.config.opt_in)):
+            forecast.require_affordable(self.store.cache)
 
     def write_incomplete(self) -> None:
         """After a failure, write the outputs of the studies that the run asked for, from what did finish."""
-        for plan in map(self.plan, self._outputs):
+        for plan in map(self.plan, self.asked_studies):
             StudyOutputs(plan, self.store, find_failures(plan, self.store)).write_incomplete()
 
-    def job(self, dataset: str, key: str) -> Job:
-        # A job on a cluster node knows its own path but not the study that asked for it.
-        for name in self.studies:
+    def job(self, dataset: str, key: str, likely_studies: Iterable[str] = ()) -> Job:
+        """A job on a cluster node knows its own path, and plans studies until one of them has it."""
+        for name in [*(name for name in likely_studies if name in self.studies), *self.studies]:
             if (dataset, key) in self._jobs:
                 break
             self.plan(name)
@@ -110,7 +127,6 @@ class Workflow:
                 return registered_source(name, Registered.parse(entry, where), view)
             return own_source(name, OwnFiles.parse(entry, where), view, self.store)
         if name not in registry():
-            raise InputError(
-                f"unknown data set {name!r}; {nearest(name, [*registry(), *self.config.datasets])}"
-            )
+            hint = nearest(name, [*registry(), *self.config.datasets], "nrlflow list datasets shows them.")
+            raise InputError(f"unknown data set {name!r}; {hint}")
         return registered_source(name, registry()[name], view)

@@ -1,18 +1,19 @@
 """Running a method or stage, with the checks that all of them share."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import psutil
 
+from nrlflow import limits
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError, TooLargeError
 from nrlflow.graph.dataset import Dataset
-from nrlflow.recipe import Inputs, Method, Need
+from nrlflow.recipe import Inputs, Method, Need, Stage
 from nrlflow.settings import Settings
+from nrlflow.threads import available_cores
 
 LEAN_METHODS = "The memory of prone, line and node2vec grows only with the edges."
 
@@ -23,17 +24,26 @@ def require_inputs(name: str, required: Sequence[str], data: Dataset) -> None:
 
 
 def check(name: str, need: Need, data: Dataset) -> None:
-    """Refuse what cannot work, before any of it starts."""
-    recipe, params = need
-    require_inputs(name, recipe.requires if isinstance(recipe, Method) else (), data)
-    wanted, present = recipe.memory(data.size, params), psutil.virtual_memory().total
-    if wanted > present:
-        raise TooLargeError(
-            f"{name} needs about {wanted / 1e9:,.0f} GB for {data.size.nodes:,} nodes, and this machine has "
-            f"{present / 1e9:,.0f} GB. {LEAN_METHODS}"
-        )
-    for earlier in recipe.needs(params).values():
-        check(name, earlier, data)
+    """Refuse what cannot work, or would take days or fill the disk, before any of it starts."""
+    work, files, present = 0.0, [], limits.memory_limit()
+    for recipe, params in _with_earlier(need):
+        require_inputs(name, recipe.requires if isinstance(recipe, Method) else (), data)
+        if (wanted := recipe.memory(data.size, params)) > present:
+            raise TooLargeError(
+                f"{name} needs about {limits.amount(wanted)} for {data.size.nodes:,} nodes, and this machine "
+                f"allows {limits.amount(present)}. {LEAN_METHODS}"
+            )
+        work += recipe.work_for(data.size, params)
+        files += [recipe.file_bytes(data.size, params)] if isinstance(recipe, Stage) else []
+    limits.require_time(name, work / available_cores())
+    limits.require_disk(name, sum(files), Path(tempfile.gettempdir()))
+    limits.require_proportion(name, max(files, default=0), data.size.nodes)
+
+
+def _with_earlier(need: Need) -> Iterator[Need]:
+    yield need
+    for earlier in need.recipe.needs(need.params).values():
+        yield from _with_earlier(earlier)
 
 
 def fit(method: Method, inputs: Inputs, params: Settings) -> Embedding:

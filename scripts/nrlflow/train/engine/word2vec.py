@@ -64,7 +64,7 @@ def word2vec_memory(size: Size, params: Word2VecParams) -> float:
 
 def word2vec_work(size: Size, params: Word2VecParams) -> float:
     pairs = size.nodes * params.walks * params.length * params.epochs * (params.window + 1)
-    return pairs * (params.dim + 32) * (params.negatives + 5 if params.negatives else 30) * 2e-11
+    return pairs * (params.dim + 32) * (params.negatives + 5 if params.negatives else 30) * 5e-11
 
 
 class Word2Vec:

@@ -160,7 +160,7 @@ METHOD = Method(
     fit=fit,
     extend=extend,
     memory=_memory,
-    work=lambda size, params: 8e-10 * SAMPLES * _blocks(params, size.nodes, size.nodes) * (params.dim + 32),
+    work=lambda size, params: 2e-9 * SAMPLES * _blocks(params, size.nodes, size.nodes) * (params.dim + 32),
     uses=("weights", "direction"),
     citation="Tang, Qu, Wang, Zhang, Yan and Mei. LINE: Large-scale Information Network Embedding. WWW 2015.",
 )
