@@ -23,6 +23,8 @@ methods:
   spectral:
   tadw:
   netmf: {most_nodes: 5_000}
+  gcn:
+  sage:
   ease: {penalty: 80}
 
 tasks:
@@ -45,7 +47,7 @@ tasks:
     k: 20
     nodes: all
     rank_by: recall
-    without: [node2vec, node2vec+neu, deepwalk, line, common_neighbours]
+    without: [node2vec, node2vec+neu, deepwalk, line, gcn, sage, common_neighbours]
 
 best_published:
   - &labels

@@ -35,7 +35,7 @@ CONTROLS = {
     "tfidf": "controls:SharedWords",
     "ease": "ease:Ease",
 }
-NETWORKS: dict[str, str] = {}
+NETWORKS = dict.fromkeys(("gcn", "sage"), "networks.model:GraphNetwork")
 UNLISTED = {PLUGIN: "plugin:Plugin", GIVEN_VECTORS: "vectors:VectorModel"}
 
 
