@@ -23,6 +23,7 @@ FILES = (
     "sns",
     "cane",
     "reading",
+    "networks",
 )
 
 

@@ -166,7 +166,7 @@ def test_learned_links_survive_saving_and_growth(tmp_path, monkeypatch):
 
     edges = pd.DataFrame(planted().graph.edges()[0], columns=["source", "target"])
     pairs = np.array([(0, other) for other in range(1, NODES)])
-    model = nrlflow.fit(edges, "gcn", **QUICK)
+    model = nrlflow.fit(edges, "gcn")
     scores = model.score_pairs(pairs)
     model.save(tmp_path / "m.npz")
     monkeypatch.delattr(training, "train")

@@ -87,7 +87,7 @@ def _latex_character(character: str) -> str:
         return LATEX_WORDS[character]
     if character.isascii() and character.isprintable():
         return character
-    letter, *accents = unicodedata.normalize("NFD", character)
+    letter, *accents = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in LATEX_ACCENTS:
         return f"\\{LATEX_ACCENTS[accents[0]]}{{{letter}}}"
     # XeTeX and LuaTeX can set any character, but pdfTeX stops at one that it has no font for.

@@ -89,7 +89,7 @@ class GraphNetwork(Model):
 
     def learner(self, classifier: Classifier) -> Learner:
         def learn(train: np.ndarray, members: np.ndarray, validation: Known | None = None) -> Fitted:
-            seen, single = members.any(axis=0), members.sum(axis=1).max() == 1
+            seen, single = members.sum(axis=0) > 0, members.sum(axis=1).max() == 1
             kind: Literal["one", "several"] = "one" if single else "several"
             stopping = Examples(validation.nodes, validation.members[:, seen]) if validation else None
             outputs, epochs = self._fit(Examples(train, members[:, seen]), kind, stopping)
