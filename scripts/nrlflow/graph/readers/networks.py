@@ -50,7 +50,8 @@ def read_networkx_file(path: Path, form: str, options: ReadOptions) -> Any:
 
 
 def _is_plain(value: Any) -> bool:
-    items = value if isinstance(value, list | tuple | set) or getattr(value, "ndim", 0) else [value]
+    is_listed = isinstance(value, list | tuple | set) or (isinstance(value, np.ndarray) and value.ndim > 0)
+    items = value if is_listed else [value]
     return all(isinstance(item, str | Number | date | np.generic | None) for item in items)
 
 
