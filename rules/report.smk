@@ -123,6 +123,7 @@ rule figures:
     """Draw the figures. Snakemake's own report shows copies, since it needs a folder that it may delete."""
     input:
         results=study_results,
+        answers=written_by("answers"),
     output:
         receipt=touch(STUDY / "figures" / RECEIPT),
         copies=report(

@@ -25,6 +25,14 @@ synthetic_citations:
   arcs: 3180
   generator: synthetic_citations
 
+synthetic_papers:
+  title: Synthetic papers
+  credit: Synthetic. Generated from a fixed seed, with made-up titles, and planted fields as labels.
+  terms: MIT licence.
+  nodes: 450
+  arcs: 3580
+  generator: synthetic_papers
+
 blogcatalog:
   title: BlogCatalog
   credit: Lei Tang and Huan Liu (KDD 2009).

@@ -1,10 +1,9 @@
-title: Demo
+title: A tour of nrlflow
 summary: >-
-  Every method on small graphs that need no download: Zachary's karate club, Les Misérables, and a
-  synthetic citation graph with planted topics and made-up text. They are too small to rank the
-  methods by; the page shows what a study reports.
+  Every method on three small graphs: citations among made-up papers, the characters of Les Misérables,
+  and Zachary's karate club. They show what a report holds, and are too small to rank the methods by.
 
-datasets: [synthetic_citations, karate, les_miserables]
+datasets: [synthetic_papers, les_miserables, karate]
 
 methods:
   deepwalk: {dim: 32, walks: 10, length: 80}
@@ -30,10 +29,12 @@ methods:
   DeepWalk in two dimensions: {method: deepwalk, dim: 2}
 
 tasks:
-  - {task: classification, datasets: [synthetic_citations], without: [DeepWalk in two dimensions]}
+  - {task: classification, datasets: [synthetic_papers], without: [DeepWalk in two dimensions]}
   - {task: link_prediction, datasets: [les_miserables], methods: [auto, node2vec, adamic_adar, degree, random]}
-  - {task: recommendation, datasets: [les_miserables], methods: [auto, node2vec, adamic_adar, degree, random]}
-  - {task: visualization, datasets: [les_miserables]}
+  - task: recommendation
+    datasets: [synthetic_papers, les_miserables]
+    methods: [auto, node2vec, adamic_adar, degree, random]
+  - {task: visualization, datasets: [synthetic_papers, les_miserables]}
 
 figures:
   - name: karate

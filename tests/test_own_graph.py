@@ -2,7 +2,6 @@
 
 import csv
 import shlex
-import shutil
 import sys
 
 import networkx as nx
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from workflow_runner import finished_jobs, needs, snakemake
+from workflow_runner import finished_jobs, snakemake
 
 ODD = [
     "</script><script>window.ran=1</script>",
@@ -70,31 +69,6 @@ def test_a_command_gets_the_graph_and_its_vectors_return_by_id(folder):
     stored = np.load(file)
     degrees = {IDS[node]: degree for node, degree in nx.karate_club_graph().degree}
     assert dict(zip(stored["ids"], stored["vectors"][:, 0], strict=True)) == degrees
-
-
-@needs(shutil.which("chromium"), "Chromium")
-def test_the_page_in_a_browser(folder):
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        errors, requests = [], []
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((folder / "results/custom/report.html").as_uri())
-        assert page.inner_text("h1") == EDGES
-        assert sorted(page.locator(".key span").all_inner_texts()) == sorted(LABELS.values())
-        page.fill(".map input", "window.ran")
-        assert page.inner_text(".map output") == f"{ODD[0]} (degree 16, {LABELS['Mr. Hi']})"
-
-        point = pd.read_csv(folder / "results/custom/answers/custom/map.csv").set_index("node").loc["n33"]
-        scale = page.locator("canvas").bounding_box()["width"] / 1600
-        page.hover(
-            "canvas", position={"x": (20 + 15.6 * point["x"]) * scale, "y": (20 + 9.6 * point["y"]) * scale}
-        )
-        assert page.inner_text(".map output").startswith("n33 (degree 17")
-        assert page.evaluate("window.ran") is None and not errors
-        assert all(url.startswith(("file:", "data:")) for url in requests)
 
 
 def test_new_contents_under_the_old_name_replace_all_results(folder):

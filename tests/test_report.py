@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from nrlflow.report.compare import paired, standings
+from nrlflow.evaluate.advice import standings
+from nrlflow.evaluate.intervals import paired, samples
 from nrlflow.report.reproduction import verdict
 from workflow_runner import snakemake
 
@@ -29,15 +30,14 @@ def test_verdict_rule(ours, sd, expected):
 @given(st.integers(0, 10**6), st.integers(2, 12))
 def test_paired_interval_is_scipys(seed, count):
     first, second = map(pd.Series, np.random.default_rng(seed).random((2, count)))
-    assert paired(first, second[::-1])[1:] == pytest.approx(
-        stats.ttest_rel(first, second).confidence_interval()
-    )
+    tables = [samples(pd.DataFrame({"split": each.index, "value": each})) for each in (first, second[::-1])]
+    assert paired(*tables)[1:] == pytest.approx(stats.ttest_rel(first, second).confidence_interval())
 
 
 def test_a_steady_small_gap_is_no_tie_and_a_noisy_large_one_is():
     values = {"best": [0.5, 0.7, 0.9], "steady": [0.49, 0.689, 0.891], "noisy": [0.8, 0.3, 0.7]}
     rows = [(method, split, value) for method in values for split, value in enumerate(values[method])]
-    table = standings(pd.DataFrame(rows, columns=["method", "split", "value"]))
+    table = standings(pd.DataFrame(rows, columns=["method", "split", "value"]).assign(metric="auc"))
     assert table["top"].to_dict() == {"best": True, "steady": False, "noisy": True}
 
 
@@ -77,9 +77,5 @@ def test_a_papers_cells_and_claims(tmp_path):
         [0.0258, 1, 10],
     ]
     assert set(cells.query("reason == 'Left out.'")["method"]) == {"wvRN"}
-    page = (tmp_path / "results/p/report.html").read_text()
-    assert (
-        'It wins.<td class="verdict does-not-hold">' in page
-        and 'It keeps up.<td class="verdict holds">' in page
-    )
-    assert page.index("<h2>Verdicts") < page.index("<h2>Published against ours") < page.index("<h2>Data")
+    claims = pd.read_csv(tmp_path / "results/p/tables/claims.csv")
+    assert claims["verdict"].tolist() == ["does not hold", "holds"]

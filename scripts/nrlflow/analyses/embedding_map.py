@@ -36,14 +36,23 @@ class Options(Settings):
     others: bool = True
 
 
+def placement(vectors: np.ndarray, projection: str) -> str:
+    """How `project` places these vectors: t-SNE needs several that differ, and a plane is left as it is."""
+    if vectors.shape[1] <= 2:
+        return "coordinates"
+    too_few = len(vectors) <= NEIGHBOURS or unit_rows(vectors).std(axis=0, dtype=float).max() < 1e-6
+    return "pca" if too_few else projection
+
+
 def project(vectors: np.ndarray, projection: str, seed: int) -> np.ndarray:
     """Points in the plane. Above two dimensions only a vector's direction counts."""
-    if vectors.shape[1] <= 2:
+    projection = placement(vectors, projection)
+    if projection == "coordinates":
         return np.pad(vectors, ((0, 0), (0, 2 - vectors.shape[1])))
     centred = unit_rows(vectors).astype(float)
     centred -= centred.mean(axis=0)
     components = centred @ np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :TSNE_COLUMNS]
-    if projection == "pca" or len(vectors) <= NEIGHBOURS or components.std() < 1e-6:
+    if projection == "pca":
         return components[:, :2]
 
     from sklearn.manifold import TSNE

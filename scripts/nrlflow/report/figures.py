@@ -12,12 +12,15 @@ from matplotlib.rcsetup import cycler
 
 from nrlflow.errors import InputError
 from nrlflow.report import plots
+from nrlflow.report.answers import stored_summary
+from nrlflow.report.fonts import make_legible
 from nrlflow.report.leaders import rankings
+from nrlflow.report.node_map import draw_map
 from nrlflow.report.output_folder import refilled
 from nrlflow.report.ranks import draw_ranks, rank_tables
 from nrlflow.report.reproduction import reproduction
 from nrlflow.report.results import Results, select
-from nrlflow.report.wording import file_stem, percent, plain
+from nrlflow.report.wording import file_stem, percent, plain, source_name
 from nrlflow.study import FigureEntry
 
 STYLE: Any = {
@@ -42,18 +45,21 @@ class Picture(NamedTuple):
     draw: Callable[[Figure], None]
 
 
-def pictures(results: Results) -> Iterator[Picture]:
+def pictures(results: Results, folder: Path) -> Iterator[Picture]:
     if results.study.is_paper:
         yield from _published(results)
     for task, table in rank_tables(results):
         caption = (
             f"{plain(task).capitalize()}: the score and (rank) on each data set, best mean rank first. "
-            "Bold: the best and its ties. Scores are Micro-F1 averaged over the training shares, AUC against "
-            "degree-matched negatives, or NDCG; paler is further behind."
+            "Bold: the best and its ties. The advice goes by these scores; paler is further behind."
         )
         yield Picture(file_stem("ranks", task), "ranks", caption, partial(draw_ranks, table=table))
     for dataset in results.compared():
         yield from _overview(results, dataset)
+        explorer = stored_summary(results, dataset, folder).get("explorer")
+        if explorer and explorer["caption"]:
+            draw_nodes = partial(draw_map, nodes=explorer["nodes"])
+            yield Picture(f"map-{dataset}", f"map:{dataset}", explorer["caption"], draw_nodes)
     for entry in results.study.figures:
         if not entry.analysis:
             scores = _curves(results, entry)
@@ -70,11 +76,12 @@ def pictures(results: Results) -> Iterator[Picture]:
 
 def write(results: Results, folder: Path) -> list[Path]:
     """Return the PNG files."""
-    drawn = list(pictures(results))
+    drawn = list(pictures(results, folder))
     with refilled(folder / "figures") as scratch, matplotlib.rc_context(STYLE):
         for picture in drawn:
             figure = Figure(figsize=(7, 4), layout="constrained")
             picture.draw(figure)
+            make_legible(figure)
             figure.savefig(scratch / f"{picture.name}.png")
             figure.set_layout_engine("none")  # laid out already, which is the slow part
             figure.savefig(scratch / f"{picture.name}.pdf", metadata={"CreationDate": None})
@@ -87,9 +94,9 @@ def _published(results: Results) -> Iterator[Picture]:
         curves = rows["train_ratio"].nunique() >= plots.MIN_RATIOS_FOR_CURVES
         for part in [part for _, part in rows.groupby("dataset", sort=False)] if curves else [rows]:
             datasets = part["dataset"].unique()
-            source = f"table {table}" if table[0].isdigit() else table
             caption = (
-                f"{paper}, {source}: {', '.join(datasets)}. Bars are one standard deviation over our splits."
+                f"{source_name(paper, table)}: {', '.join(datasets)}. "
+                "Bars are one standard deviation over our splits."
             )
             name = file_stem("published", paper, table, *datasets)
             yield Picture(name, "published", caption, partial(plots.published_against_ours, cells=part))
@@ -104,10 +111,15 @@ def _overview(results: Results, dataset: str) -> Iterator[Picture]:
     def degrees(figure: Figure) -> None:
         plots.degree_distribution(figure, results.data(dataset).graph.undirected().degrees())
 
-    yield Picture(f"degrees-{dataset}", f"degrees:{dataset}", "Degrees, with direction ignored.", degrees)
+    yield Picture(
+        f"degrees-{dataset}",
+        f"degrees:{dataset}",
+        "How many links the nodes have, in either direction.",
+        degrees,
+    )
     if ranked := rankings(results, dataset):
         caption = (
-            "Mean scores on the same splits, averaged over the training shares. A bar is the paired 95% "
+            "Mean scores on the same splits. A bar is the paired 95% "
             "interval of the difference from the best: one that reaches the best is a tie."
         )
         draw = partial(plots.comparison, rankings=ranked)

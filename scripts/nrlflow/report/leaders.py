@@ -14,13 +14,19 @@ TASKS_BY_WEIGHT = ("classification", "regression", "prioritisation", "link_predi
 
 
 class Ranking(NamedTuple):
-    """`table` is `standings` with the columns `label`, `control`, `seconds` and `peak_mb`."""
+    """`table` is `standings` with the columns `label`, `control`, `seconds` and `peak_mb`.
+
+    `kind` is the kind of split or of negatives that decided. `unscored` has the methods that failed or were
+    interrupted; while there are any, the advice is provisional.
+    """
 
     task: str
     name: str
     measure: str
     table: pd.DataFrame
     advice: Advice
+    kind: str = ""
+    unscored: tuple[str, ...] = ()
 
     @property
     def winner(self) -> str:
@@ -44,14 +50,26 @@ def rankings(results: Results, dataset: str) -> list[Ranking]:
         table["control"] = table.index.isin(controls)
         for cost in ("seconds", "peak_mb"):
             table[cost] = table["label"].map(costs[cost])
-        measure = measure_name(advice.metric, rows["negatives"].iloc[0], task)
-        found.append(Ranking(task, name, measure, table, advice))
+        kind = rows["negatives"].iloc[0]
+        measure = measure_name(advice.metric, kind, task)
+        found.append(Ranking(task, name, measure, table, advice, kind, unscored(results, dataset, name)))
     return sorted(found, key=lambda ranking: TASKS_BY_WEIGHT.index(ranking.task))
+
+
+def unscored(results: Results, dataset: str, task_name: str) -> tuple[str, ...]:
+    return tuple(
+        row.method for row in results.failed_scores if (row.dataset, row.name) == (dataset, task_name)
+    )
 
 
 def advice(ranking: Ranking) -> str:
     given, table = ranking.advice, ranking.table
     score = f"{ranking.measure}: {given.score:.3f}, likely {given.low:.3f} to {given.high:.3f}"
+    if ranking.unscored:
+        return (
+            f"No advice yet, as there is no score for {', '.join(ranking.unscored)}. "
+            f"The best of those scored is {given.method} ({score})."
+        )
     if given.verdict == "at_chance":
         return (
             f"No method clearly beats a guess, so do not rely on these predictions. "
@@ -59,7 +77,7 @@ def advice(ranking: Ranking) -> str:
         )
     if given.verdict == "simple_rule_suffices":
         if given.simple_rule == given.method:
-            return f"The simple rule {given.method} suffices ({score}); no other method does better."
+            return f"The simple rule {given.method} suffices ({score}); nothing that was scored does better."
         return (
             f"The simple rule {given.simple_rule} suffices: at {given.simple_rule_score:.3f} it cannot be "
             f"told from the best, {given.method} ({score})."

@@ -35,6 +35,12 @@ def refilled(folder: Path) -> Iterator[Path]:
         _note(folder, list(new.items()))
 
 
+def written_files(folder: Path) -> list[Path]:
+    """The files that nrlflow put in the folder and that are still there, but for hidden ones."""
+    paths = sorted({folder / file for file, _ in _written(folder)})
+    return [path for path in paths if path.is_file() and not path.name.startswith(".")]
+
+
 def _written(folder: Path) -> list[tuple[str, str]]:
     try:
         return [(file, checksum) for file, checksum in json.loads((folder / WRITTEN).read_text())]

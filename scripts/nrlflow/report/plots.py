@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter
 
 from nrlflow.report.leaders import Ranking
-from nrlflow.report.wording import metric_name, percent, plain
+from nrlflow.report.wording import VERDICT_NAMES, metric_name, percent, plain
 
 COLOURS = [
     "#0072b2",
@@ -30,10 +30,8 @@ MIN_RATIOS_FOR_CURVES = 4
 PANEL = ["dataset", "name", "negatives", "metric"]
 
 
-def panels(
-    figure: Figure, count: int, most_columns: int = 3, height: float = 2.9, **shared: Any
-) -> list[Any]:
-    columns = 2 if count == 4 and most_columns == 3 else min(count, most_columns)
+def panels(figure: Figure, count: int, max_columns: int = 3, height: float = 2.9, **shared: Any) -> list[Any]:
+    columns = 2 if count == 4 and max_columns == 3 else min(count, max_columns)
     rows = math.ceil(count / columns)
     figure.set_size_inches(min(3.4 * columns + 2, 11), height * rows + 0.5)
     axes = figure.subplots(rows, columns, squeeze=False, **shared).ravel()
@@ -51,7 +49,14 @@ def published_against_ours(figure: Figure, cells: pd.DataFrame) -> None:
     key = [Line2D([], [], color="black", marker="o", fillstyle="none", linestyle="", label="published")]
     for name in (name for name in VERDICT_COLOURS if name in set(cells["verdict"])):
         key.append(
-            Line2D([], [], color=VERDICT_COLOURS[name], marker="o", linestyle="", label=f"ours: {name}")
+            Line2D(
+                [],
+                [],
+                color=VERDICT_COLOURS[name],
+                marker="o",
+                linestyle="",
+                label=f"ours: {VERDICT_NAMES[name]}",
+            )
         )
     figure.legend(handles=key, loc="outside upper center", ncols=4)
 

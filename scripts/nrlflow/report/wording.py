@@ -1,6 +1,7 @@
 """How metrics, ratios and files are named for the reader."""
 
 import re
+from collections.abc import Iterable
 from urllib.parse import quote
 
 METRICS = {
@@ -11,6 +12,17 @@ METRICS = {
     "average_precision": "Average precision",
     "r2": "R²",
     "mae": "Mean absolute error",
+}
+VERDICT_NAMES = {"reproduced": "matched", "above": "above", "below": "below", "not_run": "not run"}
+SECOND_HAND = "secondhand"  # ends the `table` of a published cell that was not read from the paper itself
+PAPERS = {
+    "deepwalk": "DeepWalk",
+    "grarep": "GraRep",
+    "line": "LINE",
+    "netmf": "NetMF",
+    "neu": "NEU",
+    "tadw": "TADW",
+    "CANE-code-2019": "CANE's code of 2019",
 }
 
 
@@ -26,6 +38,23 @@ def measure_name(metric: str, kind: str, task: str) -> str:
         return f"{metric_name(metric)}, cross-validated"
     noun = " negatives" if task == "link_prediction" else " split" if kind == "given" else ""
     return metric_name(metric) + (f", {plain(kind)}{noun}" if kind else "")
+
+
+def source_name(paper: str, table: str) -> str:
+    """Where a published cell stands, from the columns of studies/published.csv."""
+    place = table.removesuffix(SECOND_HAND).rstrip("-")
+    place = f"table {place}" if place[:1].isdigit() else place.replace("Table", "table")
+    name = ", ".join(filter(None, [PAPERS.get(paper, paper), place]))
+    return name + " (second-hand)" * table.endswith(SECOND_HAND)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Iterable[str]) -> str:
+    *others, last = list(names) or [""]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def percent(ratio: float | str) -> str:

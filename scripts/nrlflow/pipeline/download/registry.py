@@ -25,9 +25,9 @@ HOLDERS = {
     "graph": {"mat", "npz", "mtx", "edges", "edge_csv", "routes", "ratings", "tridnr_zip",
               "masked_npz", "train_matrix", "planetoid_graph", "heart_train"},
     "labels": {"mat", "npz", "tridnr_zip", "labels", "label_lines", "label_json", "communities", "airports",
-               "karate", "synthetic_citations", *SPLIT_LABELS},
+               "karate", "synthetic_citations", "synthetic_papers", *SPLIT_LABELS},
     "features": {"npz", "feature_lines", "feature_mat", "masked_npz", "planetoid_allx"},
-    "text": {"tridnr_zip", "text_lines", "synthetic_citations"},
+    "text": {"tridnr_zip", "text_lines", "synthetic_citations", "synthetic_papers"},
     "times": {"ratings"},
     "test_labels": SPLIT_LABELS,
     "validation_labels": SPLIT_LABELS,
@@ -59,7 +59,7 @@ class Registered(Settings):
     positives: bool = False
     opt_in: str = ""
     files: dict[Layout, RemoteFile] = Field(default_factory=dict)
-    generator: Literal["karate", "les_miserables", "synthetic_citations"] | None = None
+    generator: Literal["karate", "les_miserables", "synthetic_citations", "synthetic_papers"] | None = None
 
     @model_validator(mode="after")
     def _has_its_files(self) -> Self:

@@ -1,0 +1,48 @@
+"""What a paper's page shows: each published cell beside ours, and why some differ."""
+
+from typing import Any
+
+import pandas as pd
+
+from nrlflow.report.reproduction import VERDICTS, reproduction
+from nrlflow.report.results import Results
+from nrlflow.report.wording import SECOND_HAND, source_name
+
+UNEXPLAINED = "No cause has been established."
+
+
+def paper(results: Results) -> dict[str, Any]:
+    cells = reproduction(results)
+    cells["gap"] = cells["ours"] - cells["published"]
+    cells["source"] = list(map(source_name, cells["paper"], cells["table"]))
+    cells["second_hand"] = [table.endswith(SECOND_HAND) for table in cells["table"]]
+    cells.loc[(cells["verdict"] != "reproduced") & (cells["reason"] == ""), "reason"] = UNEXPLAINED
+    causes = [
+        {
+            "verdict": verdict,
+            "text": text,
+            "cells": len(rows),
+            "datasets": list(rows["dataset"].unique()),
+            "methods": list(rows["method"].unique()),
+            "gaps": (rows["gap"].min(), rows["gap"].max()),
+        }
+        for verdict in ("below", "above", "not_run")
+        for text, rows in cells[cells["verdict"] == verdict].groupby("reason", sort=False)
+    ]
+    numbers = {(cause["verdict"], cause["text"]): number for number, cause in enumerate(causes, 1)}
+    cells["cause"] = [numbers.get(key, 0) for key in zip(cells["verdict"], cells["reason"], strict=True)]
+    ran = cells["verdict"] != "not_run"
+    return {
+        "total": _counts(cells),
+        "second_hand": int(cells["second_hand"].sum()),
+        "unexplained": int((ran & (cells["reason"] == UNEXPLAINED)).sum()),
+        "by_table": [
+            (place, _counts(rows)) for place, rows in cells.groupby(["source", "dataset"], sort=False)
+        ],
+        "causes": causes,
+        "cells": pd.concat([cells[ran], cells[~ran]]).to_dict("records"),
+    }
+
+
+def _counts(cells: pd.DataFrame) -> dict[str, int]:
+    return dict(cells["verdict"].value_counts().reindex(VERDICTS, fill_value=0))
