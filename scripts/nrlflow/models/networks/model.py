@@ -33,13 +33,15 @@ if TYPE_CHECKING:
 INSTALL = "pip install 'torch>=2.4' 'torch-geometric>=2.6'"
 STOPPING_SHARE = 0.2  # of the training nodes, where there are no validation labels
 MAX_EDGES_PER_EPOCH = 50_000
+LABEL_PATIENCE = 50
 DECAY_TIMES_LABELS = 0.5  # one prior on the weights, which counts for less as labels grow in number
 
 
 class Params(Settings):
     """`dim` is the width of the hidden layers. Training stops after `patience` epochs without a gain.
 
-    `weight_decay` defaults to 0.5 divided by the number of training nodes, and for links to 0.
+    For labels, `weight_decay` defaults to 0.5 divided by the number of training nodes, and `patience` to 50.
+    For links there is by default no decay, and all epochs run.
     """
 
     dim: PositiveInt = 64
@@ -48,10 +50,10 @@ class Params(Settings):
     rate: PositiveFloat = 0.01
     weight_decay: NonNegativeFloat | None = None
     epochs: PositiveInt = 200
-    patience: PositiveInt = 50
+    patience: PositiveInt | None = None
 
-    def with_default_decay(self, decay: float) -> "Params":
-        return self.model_copy(update={"weight_decay": decay}) if self.weight_decay is None else self
+    def with_defaults(self, **defaults: float) -> "Params":
+        return self.model_copy(update=defaults | self.model_dump(exclude_none=True))
 
 
 class Examples(NamedTuple):
@@ -162,7 +164,9 @@ class GraphNetwork(Model):
         """The outputs of all nodes at the epoch with the least validation loss, and that epoch."""
         from nrlflow.models.networks import training
 
-        params = self.params.with_default_decay(DECAY_TIMES_LABELS / len(train.nodes))
+        params = self.params.with_defaults(
+            weight_decay=DECAY_TIMES_LABELS / len(train.nodes), patience=LABEL_PATIENCE
+        )
         trained = training.train(
             self._network(self._inputs.matrix, train.targets.shape[1]),
             training.node_loss(*train, kind),
@@ -191,8 +195,10 @@ class GraphNetwork(Model):
             starts = some[:, 0] if same_source else rng.choice(sources, len(some))
             return some, np.column_stack([starts, rng.choice(targets, len(some))])
 
-        network, params = self._network(self._inputs.matrix, self.params.dim), self.params
-        trained = training.train(network, training.pair_loss(draw), merit, params.with_default_decay(0), rng)
+        # A network learns popularity first, and may then gain nothing for a hundred epochs.
+        params = self.params.with_defaults(weight_decay=0, patience=self.params.epochs)
+        network = self._network(self._inputs.matrix, params.dim)
+        trained = training.train(network, training.pair_loss(draw), merit, params, rng)
         return {"input_keys": self._inputs.keys, **trained.weights}
 
     def _products(self, vectors: np.ndarray) -> LinkScorer:
