@@ -14,6 +14,8 @@ from nrlflow.threads import use_threads
 
 FILES = (
     "workflow",
+    "estimate",
+    "cluster",
     "engine",
     "node2vec",
     "wide",

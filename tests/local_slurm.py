@@ -1,6 +1,7 @@
 """Run a command beside a throw-away SLURM of one node: `python local_slurm.py COMMAND...`, as root.
 
 The daemons get a network and mounts of their own, so they reach nothing and disturb no real cluster.
+SLURM's record of each finished job goes to slurm_jobs.txt in the current folder.
 """
 
 import os
@@ -31,6 +32,8 @@ def configuration(folder):
         "SelectType": "select/cons_tres",
         "SelectTypeParameters": "CR_CPU_Memory",
         "SchedulerParameters": "sched_interval=1,batch_sched_delay=0",
+        "JobCompType": "jobcomp/filetxt",
+        "JobCompLoc": Path("slurm_jobs.txt").absolute(),
         "SlurmdParameters": "config_overrides",
         "NodeName": f"{host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000",
         "PartitionName": "all Nodes=ALL Default=YES",

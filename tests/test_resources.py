@@ -42,3 +42,18 @@ def test_groups_hold_one_family_and_never_wait_for_themselves(study):
         waits.setdefault(unit, set()).update({each.group or each.key for each in job.inputs} - {unit})
         assert families.setdefault(unit, job.family) == job.family
     assert len(list(TopologicalSorter(waits).static_order())) < 0.8 * len(planned)
+
+
+def test_the_forecast_gains_from_cores_only_as_far_as_jobs_can_use_them():
+    file = {"path": "made/up.txt", "checksum": "sha256:" + "0" * 64, "urls": []}
+    config = {
+        "datasets": {"g": {"title": "g", "nodes": 50_000, "arcs": 300_000, "files": {"edges": file}}},
+        "studies": {
+            "s": {"datasets": ["g"], "methods": {"deepwalk": {"walks": 10, "length": 40}}, "tasks": []}
+        },
+    }
+    flow = Workflow(config)
+    one, many = flow.forecast(["s"], 1), flow.forecast(["s"], 1000)
+    assert one.seconds == pytest.approx(one.core_seconds)
+    assert one.seconds / 16 < many.seconds < one.seconds
+    assert one.disk_bytes > 4 * 50_000 * (10 * 40 + 128)

@@ -16,7 +16,7 @@ BESIDE_SLURM = (sys.executable, Path(__file__).with_name("local_slurm.py"))
 # This cluster keeps no accounts, and its jobs take seconds.
 ON_SLURM = [
     *("--profile", ROOT / "profiles/slurm", "--retries", "0", "--latency-wait", "2"),
-    *("--slurm-status-command", "squeue", "--slurm-no-account"),
+    *("--slurm-status-command", "squeue", "--slurm-no-account", "--slurm-keep-successful-logs"),
     *("--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"),
 ]
 METHODS = {"node2vec": {"dim": 8}, "broken": {"command": "false {output}"}}
@@ -54,3 +54,15 @@ def test_a_cluster_gives_the_local_scores_and_outlives_a_failure(tmp_path):
     submitted = re.findall(r"submitted with SLURM jobid .*slurm_logs/(rule_\w+|group)", output)
     assert set(submitted) == {"group", "rule_graph", "rule_train"}  # no download; only `broken` trains alone
     assert len(submitted) < 0.7 * len(finished_jobs(there))
+    assert set(re.findall(r"ProcCnt=(\d+)", (there / "slurm_jobs.txt").read_text())) == {"1"}
+    logs = [log.read_text() for log in there.glob(".snakemake/slurm_logs/group*/**/*.log")]
+    assert logs and all(log.count("Building DAG") == 2 for log in logs)  # not once more for each member
+
+
+def test_a_request_that_no_node_can_meet_is_refused(tmp_path):
+    config = configuration(tmp_path)
+    config["datasets"]["club"]["nodes"] = 100_000
+    config["studies"]["small"] |= {"methods": ["deepwalk", "netmf"], "tasks": []}
+    output = snakemake(tmp_path, *ON_SLURM, config=config, succeeds=False, launcher=BESIDE_SLURM)
+    assert re.search(r"netmf on club needs about .* more than 8,000 MB, so it would never start", output)
+    assert "submitted" not in output

@@ -73,9 +73,9 @@ def _datasets() -> dict[str, str]:
 
     lines = {}
     for name, entry in registry().items():
-        edges = entry.arcs if entry.directed else entry.arcs // 2
-        facts = [*["directed"] * entry.directed, *sorted(entry.contents()), *["opt-in"] * bool(entry.opt_in)]
-        lines[name] = f"{entry.nodes:>9,} nodes {edges:>10,} edges  {', '.join([entry.title, *facts])}"
+        contents = [kind for kind in ("labels", "features", "text", "times") if kind in entry.contents()]
+        facts = [*["directed"] * entry.directed, *contents, *["opt-in"] * bool(entry.opt_in)]
+        lines[name] = f"{entry.nodes:>9,} nodes  {', '.join([entry.title, *facts])}"
     return lines
 
 

@@ -10,6 +10,8 @@ from nrlflow.graph.dataset import Size
 from nrlflow.pipeline.job_inputs import JobInputs
 from nrlflow.pipeline.resources import Resources
 
+MAX_TINY_NODES = 1000  # a job on such a graph takes less than the start of a cluster job
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Job:
@@ -53,7 +55,9 @@ class Job:
     @cached_property
     def _batch(self) -> str | None:
         """The same for all jobs that are alike enough to share a cluster job."""
-        return digest(self.family, self.resources.size) if self.family and self.resources.is_short else None
+        size = self.resources.size
+        graph = size if size.nodes > MAX_TINY_NODES else None
+        return digest(self.family, graph) if self.family and self.resources.is_short else None
 
     @cached_property
     def _depth(self) -> int:

@@ -35,7 +35,8 @@ class Session:
     def start(self) -> None:
         """Refuse a run that cannot end well, before it changes anything."""
         flow, submits = self.flow, internals.submits_jobs(self.workflow)
-        due = [path.parent.name for path in internals.due_outputs(self.workflow, "page")]
+        pages = internals.due_outputs(self.workflow, "page")
+        due = [page.parent.name for page in pages]
         if submits:
             forecast = flow.forecast(due, CLUSTER_CORES, float("inf"))
             self._node.require_room(forecast.pending)
@@ -45,7 +46,7 @@ class Session:
         for study in flow.asked_studies:
             require_unclaimed(flow.store, study)
         # If this run fails, the page of an earlier one must not pass for its result.
-        for page in internals.due_outputs(self.workflow, "page"):
+        for page in pages:
             page.unlink(missing_ok=True)
         os.environ[STUDIES_VARIABLE] = " ".join(flow.asked_studies)
         self._note_interrupts()
