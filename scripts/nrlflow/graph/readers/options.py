@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from nrlflow.settings import Settings
 
@@ -50,23 +50,39 @@ class Columns(Settings):
 class ReadOptions(Settings):
     """`format`, `header` and `separator` describe the edge file; docs/inputs.md explains each option."""
 
-    directed: bool | None = None
-    bipartite: bool | None = None
-    columns: Columns = Columns()
-    format: Format | None = None
-    header: bool | None = None
-    separator: Literal["comma", "semicolon", "tab", "bar", "space"] | None = None
-    comments: bool | None = None
-    decimal: Literal["point", "comma"] | None = None
-    day_first: bool | None = None
-    encoding: str = "utf-8"
-    repeated_edges: Literal["max", "sum"] = "max"
-    side: Literal["source", "target"] | None = None
-    add_nodes: bool = False
-    predict_type: str | int | None = None
-    label_kind: Literal["classes", "numbers", "positives"] | None = None
-    label_separator: str | None = None
-    missing_labels: tuple[str, ...] = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL")
+    directed: bool | None = Field(
+        None, description="whether an edge goes one way, from its first node to its second"
+    )
+    bipartite: bool | None = Field(
+        None, description="whether the two ends are different kinds of node, such as users and items"
+    )
+    columns: Columns = Field(
+        Columns(), description="which column is the source, target, weight, time, type, id, name or label"
+    )
+    format: Format | None = Field(None, description="of the edge file")
+    header: bool | None = Field(None, description="whether the edge file's first line has headings")
+    separator: Literal["comma", "semicolon", "tab", "bar", "space"] | None = Field(
+        None, description="between the edge file's columns"
+    )
+    comments: bool | None = Field(None, description="whether lines that begin with # or % are comments")
+    decimal: Literal["point", "comma"] | None = Field(None, description="the mark within numbers")
+    day_first: bool | None = Field(None, description="whether 01/02/2020 is in February")
+    encoding: str = Field("utf-8", description="of text files, such as cp1252; utf-8 by default")
+    repeated_edges: Literal["max", "sum"] = Field(
+        "max", description="how their weights are joined; max by default"
+    )
+    side: Literal["source", "target"] | None = Field(
+        None, description="the side of a bipartite graph that the files about nodes describe"
+    )
+    add_nodes: bool = Field(False, description="make nodes of the ids that have no edge")
+    predict_type: str | int | None = Field(None, description="the type of edge to predict")
+    label_kind: Literal["classes", "numbers", "positives"] | None = Field(
+        None, description="what the labels are"
+    )
+    label_separator: str | None = Field(None, description="between several labels in one cell")
+    missing_labels: tuple[str, ...] = Field(
+        ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL"), description="the texts that mean no label"
+    )
 
     @field_validator("encoding")
     @classmethod
