@@ -7,19 +7,20 @@ import numpy as np
 from pydantic import PositiveFloat, PositiveInt, field_validator
 from scipy import sparse
 
-from nrlflow.embedding import PARTS, Embedding, centred, mean_square, unit_columns, unit_rows
+from nrlflow.embedding import PARTS, Embedding, unit_columns, unit_rows
 from nrlflow.enhancement import neu
 from nrlflow.graph.audit import isolated
 from nrlflow.graph.dataset import Dataset, Size
 from nrlflow.graphlets import orbits
+from nrlflow.models.auto.parts import balanced
 from nrlflow.models.control_vectors import degree_vectors
 from nrlflow.proximity.factorise import svd
 from nrlflow.proximity.matrices import normalised, transition
 from nrlflow.proximity.products import times
 from nrlflow.recipe import Inputs, Method, Need
 from nrlflow.settings import Settings
+from nrlflow.text.features import scaled_features
 from nrlflow.text.tfidf import tfidf
-from nrlflow.train.methods.tadw import weighted_features
 from nrlflow.train.registry import find_method
 
 GRAPHLETS = "graphlets"
@@ -81,20 +82,13 @@ def sized(params: Params, size: Size) -> Params:
     return params.model_copy(update={"parts": parts})
 
 
-def _balanced(vectors: np.ndarray) -> np.ndarray:
-    """Centred, with a mean squared row length of 1."""
-    vectors = centred(vectors)
-    length = np.sqrt(mean_square(vectors))
-    return vectors / np.float32(length) if length > 1e-5 else np.zeros_like(vectors)
-
-
 def _directions(vectors: np.ndarray) -> np.ndarray:
-    return _balanced(unit_rows(vectors))
+    return balanced(unit_rows(vectors))
 
 
 def _standardised(columns: np.ndarray) -> np.ndarray:
     varied = columns[:, np.ptp(columns, axis=0) > 0].astype(float)
-    return _balanced(unit_columns(varied - varied.mean(axis=0)).astype(np.float32))
+    return balanced(unit_columns(varied - varied.mean(axis=0)).astype(np.float32))
 
 
 def _structure(inputs: Inputs) -> Iterator[tuple[str, np.ndarray]]:
@@ -131,7 +125,7 @@ def _contents(data: Dataset) -> Iterator[tuple[str, np.ndarray, bool]]:
     if data.features.shape[1] <= CONTENT_COLUMNS:
         yield "features", _standardised(data.features.toarray()), False
     else:
-        weighted = weighted_features(data)
+        weighted = scaled_features(data.features)
         lengths = np.sqrt(weighted.multiply(weighted).sum(axis=1)).clip(min=1e-20)
         yield (
             "features",
@@ -140,19 +134,21 @@ def _contents(data: Dataset) -> Iterator[tuple[str, np.ndarray, bool]]:
         )
 
 
-def _content(data: Dataset) -> Iterator[tuple[str, np.ndarray]]:
-    adjacency = data.graph.undirected().without_loops().adjacency
+def with_loops(adjacency: sparse.csr_array) -> sparse.csr_array:
+    """A + I, where a loop weighs as much as the median edge."""
     typical = np.float32(np.median(adjacency.data) if adjacency.nnz else 1)
-    steps = normalised(
-        adjacency + typical * sparse.eye_array(adjacency.shape[0], dtype=np.float32, format="csr")
-    )
+    return adjacency + typical * sparse.eye_array(adjacency.shape[0], dtype=np.float32, format="csr")
+
+
+def _content(data: Dataset) -> Iterator[tuple[str, np.ndarray]]:
+    steps = normalised(with_loops(data.graph.undirected().without_loops().adjacency))
     for name, vectors, counts_words in _contents(data):
         if not vectors.size:
             continue
-        scaled = _directions if counts_words else _balanced
+        scaled = _directions if counts_words else balanced
         yield name, scaled(vectors)
         for rounds in TOPIC_ROUNDS:
-            smoothed = scaled(neu.propagate(steps, _balanced(vectors), neu.Params(rounds=rounds)))
+            smoothed = scaled(neu.propagate(steps, balanced(vectors), neu.Params(rounds=rounds)))
             if rounds == ROUNDS:
                 yield f"{name}+neu", smoothed
             yield f"topics of the {name} after {rounds} rounds", scaled(_reduced(smoothed, TOPICS))

@@ -1,22 +1,32 @@
-"""Choosing for node labels: weigh the parts, fit a classifier to their mixture, blend in the neighbours."""
+"""The labels of `auto`: a blend of the classifiers that suit the data, weighed on held-out labels."""
+
+from collections.abc import Collection
+from functools import cached_property
 
 import numpy as np
-from scipy import linalg, sparse
-from scipy.special import expit, logit
+from scipy import linalg
+from scipy.special import expit
 
 from nrlflow.graph.dataset import Dataset
-from nrlflow.models import learners, propagation
-from nrlflow.models.auto.parts import Parts
-from nrlflow.models.learners import FOLDS, MAX_TUNING_NODES, Fitted, Known, Learner
-from nrlflow.models.linear import principal_axes, solve
+from nrlflow.models import propagation
+from nrlflow.models.auto import blending
+from nrlflow.models.auto.candidates import CONTENT_COLUMNS, GRAPHLETS
+from nrlflow.models.auto.classifiers import kernel_ridge, messages, mixture, self_training, trees
+from nrlflow.models.auto.classifiers.opinion import Classifier, Opinion, distinct_labels, is_single_label
+from nrlflow.models.auto.parts import Parts, leading_components
+from nrlflow.models.control_vectors import degree_vectors
+from nrlflow.models.learners import FOLDS, MAX_TUNING_NODES, Fitted, Learner, with_unseen
 from nrlflow.proximity.matrices import transition
-from nrlflow.split.nodes import folds
+from nrlflow.proximity.products import times
+from nrlflow.split.nodes import Known, folds
+from nrlflow.threads import parallel_map
 
 UPDATES, FIRST_VARIANCE, NEGLIGIBLE = 8, 0.05, 1e-3
-BIAS = 3  # a large constant column, so that the intercepts of rare labels are hardly penalised
-COSTS = 2.0 ** np.arange(10)
-SPREADING_ROUNDS, SPREAD = 8, np.float32(0.8)
-SURE = 1e-3
+MAX_NARROW_COLUMNS, SUMMARY_COLUMNS = 32, 16
+MAX_SELF_TRAINING_NODES, MAX_SELF_TRAINING_LABELS = 5000, 100
+MIN_TREE_NODES, MIN_TREE_NODES_PER_LABEL, MAX_TREE_LABELS = 200, 40, 20
+MAX_KERNEL_ENTRIES = 100_000_000
+MAX_MESSAGES, MAX_MESSAGE_DEGREE = 2_000_000, 20
 
 
 def shares(parts: Parts, train: np.ndarray, members: np.ndarray) -> np.ndarray:
@@ -52,59 +62,118 @@ def shares(parts: Parts, train: np.ndarray, members: np.ndarray) -> np.ndarray:
     return parts.best(variances)
 
 
-def learner(parts: Parts, data: Dataset) -> Learner:
-    graph = data.graph
-    steps = transition(graph.undirected().without_loops().adjacency)
-    vote = propagation.neighbour_vote(graph)
+class _Classifiers:
+    """The optional classifiers. What each needs of the graph is computed on first use, for all splits."""
+
+    def __init__(self, parts: Parts, data: Dataset) -> None:
+        self.parts, self.data = parts, data
+        self.adjacency = data.graph.undirected().without_loops().adjacency
+        self.steps = transition(self.adjacency)
+        self.content = np.hstack([parts.block("features"), parts.block("text")])
+        self.is_wide = self.content.shape[1] > MAX_NARROW_COLUMNS
+
+    def suited_to(self, members: np.ndarray) -> list[str]:
+        """Those that can help with so many training nodes and labels, at a bounded cost."""
+        (n_train, n_labels), n_models = members.shape, distinct_labels(members)
+        has_content, arcs = bool(self.content.size), self.adjacency.nnz
+        is_few = n_train <= MAX_SELF_TRAINING_NODES and n_labels <= MAX_SELF_TRAINING_LABELS
+        is_many = n_train >= max(MIN_TREE_NODES, MIN_TREE_NODES_PER_LABEL * n_labels)
+        for_trees = is_many and n_labels <= MAX_TREE_LABELS
+        is_sparse = 0 < arcs <= min(MAX_MESSAGES / n_models, MAX_MESSAGE_DEGREE * len(self.content))
+        suits = {
+            "self_training": has_content and is_few and is_single_label(members),
+            "kernel_ridge": self.is_wide and n_train * len(self.content) <= MAX_KERNEL_ENTRIES,
+            "trees": for_trees,
+            "messages": for_trees and has_content and not self.is_wide and is_sparse,
+        }
+        return [name for name, suited in suits.items() if suited]
+
+    @cached_property
+    def self_training(self) -> Classifier:
+        return self_training.classifier(self.adjacency, self.content)
+
+    @cached_property
+    def kernel_ridge(self) -> Classifier:
+        return kernel_ridge.classifier(self.steps, self.content)
+
+    @cached_property
+    def trees(self) -> Classifier:
+        parts, features = self.parts, self.data.features
+        own = leading_components(self.content, SUMMARY_COLUMNS) if self.is_wide else self.content
+        near = times(self.steps, own)
+        role = parts.block(GRAPHLETS) if GRAPHLETS in parts.names else degree_vectors(self.data.graph)
+        position = leading_components(parts.block(parts.names[0]), SUMMARY_COLUMNS)
+        columns = [own, near, times(self.steps, near), role, position]
+        if self.is_wide and features is not None and features.shape[1] <= CONTENT_COLUMNS:
+            columns.append(parts.block("features"))  # trees split best on a table's own columns
+        return trees.classifier(self.adjacency, np.hstack(columns, dtype=np.float32))
+
+    @cached_property
+    def messages(self) -> Classifier:
+        return messages.classifier(self.adjacency, self.content)
+
+
+def _held_out_sets(members: np.ndarray) -> list[np.ndarray]:
+    """Classes are dealt evenly to the folds. Else one that is rare in the other folds would be common in
+    the held-out fold, and the blend would learn to favour rare classes."""
+    order = np.argsort(members.argmax(axis=1) * is_single_label(members), kind="stable")
+    return [order[held] for _, held in folds(len(members), FOLDS)]
+
+
+def learner(parts: Parts, data: Dataset, without: Collection[str] = ()) -> Learner:
+    """Learn labels from the candidates `parts` and the graph and features of `data`.
+
+    `without` names opinions of `blending.PRIOR` to leave out, for an ablation. The result is called with
+    training nodes and their labels, as in `learner(parts, data)(train, members).scores(nodes)`.
+    """
+    shared, settle = _Classifiers(parts, data), propagation.neighbour_means(data.graph)
+    steps, everyone = shared.steps, np.arange(data.graph.n_nodes)
 
     def learn(train: np.ndarray, members: np.ndarray, validation: Known | None = None) -> Fitted:
         seen = members.sum(axis=0) > 0
         members, tuned = members[:, seen], min(len(train), MAX_TUNING_NODES)
-        mixed = parts.mixed(shares(parts, train, members))
-        features = np.hstack([mixed[train], np.full((len(train), 1), BIAS, np.float32)])
-        axes = principal_axes(features[:tuned])
-        features = features @ axes
-        cost, _ = learners.choose_cost(features[:tuned], members[:tuned], "logistic", COSTS)
+        regression = mixture.regression(parts.mixed(shares(parts, train, members)), Known(train, members))
+        optional = {name: getattr(shared, name) for name in shared.suited_to(members) if name not in without}
 
-        def opinions(known: np.ndarray, asked: np.ndarray) -> np.ndarray:
-            """Asked nodes × labels × opinions, from the training nodes at the positions `known`."""
-            nodes, given = train[known], members[known]
-            weights = axes @ solve(features[known], given, "logistic", cost).T
-            scores = mixed @ weights[:-1] + BIAS * weights[-1]
-            chances = [
-                _spread(steps, expit(scores), nodes, given)[asked],
-                vote(nodes, given).scores(asked),
-                np.broadcast_to(given.mean(axis=0, dtype=np.float32), scores[asked].shape),
-            ]
-            logits = [logit(each.clip(SURE, 1 - SURE)) for each in chances]
-            return np.stack([scores[asked], *logits, np.ones_like(logits[0])], axis=-1)
+        def fit(positions: np.ndarray) -> dict[str, Opinion]:
+            known, linear = Known(train[positions], members[positions]), regression(positions)
+            found = {
+                "regression": linear,
+                "spreading": mixture.vote(
+                    steps, mixture.spread(steps, linear.scores(everyone), known), known
+                ),
+                "vote": mixture.vote(steps, settle(*known), known),
+                "frequency": mixture.frequency(known),
+            } | {name: classifier(known) for name, classifier in optional.items()}
+            return {name: opinion for name, opinion in found.items() if name not in without}
 
-        held_out = np.zeros((tuned, members.shape[1], 5), np.float32)
-        for kept, held in folds(tuned, FOLDS):
-            held_out[held] = opinions(np.append(kept, np.arange(tuned, len(train))), train[held])
-        blend = _blend(held_out.reshape(-1, held_out.shape[-1]), members[:tuned].reshape(-1, 1))
+        opinions: dict[str, Opinion] = {}
+
+        def cross_validate(held: np.ndarray) -> np.ndarray:
+            found = fit(np.setdiff1d(np.arange(len(train)), held))
+            if not len(held):
+                opinions.update(found)
+            return blending.stacked(found, train[held])
+
+        # The first fit holds nothing out, and is the one that predicts.
+        held_sets = [np.arange(0), *_held_out_sets(members[:tuned])]
+        results = parallel_map(cross_validate, held_sets)
+        held_out = np.zeros((tuned, *results[0].shape[1:]), np.float32)
+        for held, result in zip(held_sets, results, strict=True):
+            held_out[held] = result
+        if validation is not None:
+            sample = slice(MAX_TUNING_NODES)
+            validation = Known(validation.nodes[sample], validation.members[sample][:, seen])
+        blend = blending.Blend(opinions, held_out, members, validation)
+
+        def scores(nodes: np.ndarray) -> np.ndarray:
+            return with_unseen(blend.scores(nodes), seen)
+
         return Fitted(
-            lambda asked: learners.with_unseen(opinions(np.arange(len(train)), asked) @ blend, seen),
-            lambda: learners.with_unseen(held_out @ blend, seen),
+            scores,
+            lambda: with_unseen(blend.log_odds(held_out), seen),
+            lambda nodes: expit(scores(nodes).astype(float)),
+            lambda nodes, labels: blend.reasons(nodes, np.where(seen, np.cumsum(seen) - 1, -1)[labels]),
         )
 
     return learn
-
-
-def _spread(steps: sparse.csr_array, own: np.ndarray, nodes: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """Each node's chances, drawn towards those of its neighbours and the known labels."""
-    own[nodes] = given
-    beliefs, kept = own, own * (1 - SPREAD * steps.sum(axis=1))[:, None]
-    for _ in range(SPREADING_ROUNDS):
-        beliefs = SPREAD * (steps @ beliefs) + kept
-        beliefs[nodes] = given
-    return beliefs
-
-
-def _blend(opinions: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """One weight for each kind of opinion, for all labels. With nothing to hold out, the first alone."""
-    if not opinions.any():
-        return np.eye(opinions.shape[1], dtype=np.float32)[0]
-    axes = principal_axes(opinions)
-    blend: np.ndarray = axes @ solve(opinions @ axes, truth, "logistic", 1)[0]
-    return blend

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from nrlflow.embedding import PARTS, Embedding
+from nrlflow.embedding import PARTS, Embedding, centred, mean_square
+from nrlflow.models.linear import principal_axes
 
-MOST_PARTS = 6
-LEAST_SHARE = 0.02  # of the largest
+MAX_PARTS = 6
+MIN_SHARE = 0.02  # of the largest
 
 
 class Parts:
@@ -18,11 +19,18 @@ class Parts:
         self.owner = np.array([self.names.index(name) for name in columns])
         self.borders = np.searchsorted(self.owner, np.arange(len(self.names) + 1))
 
+    def block(self, name: str) -> np.ndarray:
+        """The columns of one part; none if there is no such part."""
+        if name not in self.names:
+            return self.vectors[:, :0]
+        number = self.names.index(name)
+        return self.vectors[:, self.borders[number] : self.borders[number + 1]]
+
     def best(self, merits: np.ndarray) -> np.ndarray:
         """Shares that sum to 1, for the few parts of most merit; zero for the others."""
         merits = merits if merits.max() > 0 else np.ones(len(merits))
-        shares = np.where(merits >= LEAST_SHARE * merits.max(), merits, 0)
-        shares[np.argsort(-shares, kind="stable")[MOST_PARTS:]] = 0
+        shares = np.where(merits >= MIN_SHARE * merits.max(), merits, 0)
+        shares[np.argsort(-shares, kind="stable")[MAX_PARTS:]] = 0
         normalised: np.ndarray = shares / shares.sum()
         return normalised
 
@@ -31,3 +39,15 @@ class Parts:
         factors = np.sqrt(shares[self.owner], dtype=np.float32)
         mixed: np.ndarray = self.vectors.compress(factors > 0, axis=1) * factors[factors > 0]
         return mixed
+
+
+def balanced(vectors: np.ndarray) -> np.ndarray:
+    """Centred, with a mean squared row length of 1."""
+    vectors = centred(vectors)
+    length = np.sqrt(mean_square(vectors))
+    return vectors / np.float32(length) if length > 1e-5 else np.zeros_like(vectors)
+
+
+def leading_components(vectors: np.ndarray, count: int) -> np.ndarray:
+    vectors = centred(vectors)
+    return np.asarray(vectors @ principal_axes(vectors)[:, ::-1][:, :count])

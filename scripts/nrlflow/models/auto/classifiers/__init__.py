@@ -1,0 +1,1 @@
+"""The classifiers whose opinions `auto` blends into its labels."""
