@@ -40,6 +40,10 @@ onstart:
     checked(session.start)
 
 
+onsuccess:
+    session.succeed()
+
+
 onerror:
     checked(session.fail)
 

@@ -58,6 +58,17 @@ def test_kills_at_random_moments(tmp_path, undisturbed, seed, kill):
     assert results(folder) == undisturbed
 
 
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_run_writes_no_page(tmp_path, stop):
+    slow = {"command": "sh -c 'touch started; sleep 3' {output}"}
+    run = start(prepared(tmp_path), config={"edges": "edges.txt", "methods": {"slow": slow}, "tasks": []})
+    while run.poll() is None and not (tmp_path / "started").exists():
+        time.sleep(0.05)
+    (os.killpg if stop == signal.SIGINT else os.kill)(run.pid, stop)
+    assert "Run the same command again to resume" in run.communicate()[0]
+    assert not (tmp_path / "results/custom/report.html").exists()
+
+
 def test_two_runs_at_once(tmp_path, undisturbed):
     folder = prepared(tmp_path)
     runs = [start(folder, config=CONFIG), start(folder, "--configfile", "mine.yaml")]

@@ -16,7 +16,7 @@ from nrlflow.pipeline.cluster import Node, parse_nodes
 from nrlflow.recipe import Need
 from nrlflow.threads import available_cores
 from nrlflow.train.registry import find_method
-from nrlflow.train.run import check
+from nrlflow.train.run import check, check_step
 from workflow_runner import ENVIRONMENT, ROOT
 
 CLUB = nx.karate_club_graph()
@@ -46,6 +46,11 @@ def test_the_booking_of_a_slurm_job(monkeypatch):
     assert available_cores() == 1 and limits.memory_limit() == 100 * 2**20
     with pytest.raises(TooLargeError, match="allows 105 MB"):
         nrlflow.embed(nx.path_graph(10_000), "netmf")
+    data, enhanced = read_dataset(nx.path_graph(10_000)), find_method("netmf+neu")
+    need = Need(enhanced, enhanced.params())
+    check_step("netmf+neu", need, data)  # this job has not booked the memory of the one before it
+    with pytest.raises(TooLargeError):
+        check("netmf+neu", need, data)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """One Snakemake process: what it does as a run starts and ends, and what it books for a job."""
 
+import atexit
 import os
 import signal
 import sys
@@ -51,6 +52,11 @@ class Session:
         os.environ[STUDIES_VARIABLE] = " ".join(flow.asked_studies)
         self._note_interrupts()
         self._serve_forks()
+
+    def succeed(self) -> None:
+        for study in self.flow.asked_studies:  # at exit, so that it follows Snakemake's last lines
+            if not self.flow.store.link and (page := self.flow.store.study(study) / "report.html").exists():
+                atexit.register(print, f"The report is {page}", file=sys.stderr)
 
     def fail(self) -> None:
         """After a failure the page shows what did finish. A stopped run has no page: it is not over."""

@@ -25,19 +25,26 @@ def require_inputs(name: str, required: Sequence[str], data: Dataset) -> None:
 
 def check(name: str, need: Need, data: Dataset) -> None:
     """Refuse what cannot work, or would take days or fill the disk, before any of it starts."""
-    work, files, present = 0.0, [], limits.memory_limit()
+    work, files = 0.0, []
     for recipe, params in _with_earlier(need):
-        require_inputs(name, recipe.requires if isinstance(recipe, Method) else (), data)
-        if (wanted := recipe.memory(data.size, params)) > present:
-            raise TooLargeError(
-                f"{name} needs about {limits.amount(wanted)} for {data.size.nodes:,} nodes, and this machine "
-                f"allows {limits.amount(present)}. {LEAN_METHODS}"
-            )
+        check_step(name, Need(recipe, params), data)
         work += recipe.work_for(data.size, params)
         files += [recipe.file_bytes(data.size, params)] if isinstance(recipe, Stage) else []
     limits.require_time(name, work / available_cores())
     limits.require_disk(name, sum(files), Path(tempfile.gettempdir()))
     limits.require_proportion(name, max(files, default=0), data.size.nodes)
+
+
+def check_step(name: str, need: Need, data: Dataset) -> None:
+    """Its own inputs and memory alone: a cluster job books none for what earlier jobs have made."""
+    recipe, params = need
+    require_inputs(name, recipe.requires if isinstance(recipe, Method) else (), data)
+    wanted, present = recipe.memory(data.size, params), limits.memory_limit()
+    if wanted > present:
+        raise TooLargeError(
+            f"{name} needs about {limits.amount(wanted)} for {data.size.nodes:,} nodes, and this machine "
+            f"allows {limits.amount(present)}. {LEAN_METHODS}"
+        )
 
 
 def _with_earlier(need: Need) -> Iterator[Need]:

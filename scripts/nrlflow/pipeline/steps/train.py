@@ -6,7 +6,7 @@ from nrlflow.models.methods import vector_method
 from nrlflow.pipeline.steps.step import Step, require_unchanged
 from nrlflow.recipe import Inputs, Method, Need
 from nrlflow.result_files import EMBEDDING, INTERMEDIATE, chosen_settings
-from nrlflow.train.run import check, fit
+from nrlflow.train.run import check_step, fit
 
 
 def run(step: Step) -> None:
@@ -14,7 +14,7 @@ def run(step: Step) -> None:
     recipe = vector_method(spec["method"]) if "method" in spec else import_module(spec["stage"]).STAGE
     settings = chosen_settings(spec["candidates"], next(iter(step.inputs.choice), None))
     params, data = recipe.params.model_validate(settings), step.data()
-    check(spec.get("method") or spec["stage"], Need(recipe, params), data)
+    check_step(spec.get("method") or spec["stage"], Need(recipe, params), data)
     step.checkpoint.parent.mkdir(parents=True, exist_ok=True)
     inputs = Inputs(data, spec["seed"], step.load_needs(recipe.needs(params)), step.checkpoint)
     if isinstance(recipe, Method):
