@@ -28,9 +28,10 @@ Examples = tuple[Columns, np.ndarray]  # features, and which rows are edges
 FOLDS = 10
 MAX_FOLD_EDGES = 250_000  # no further fold is hidden once the folds' graphs have this many edges together
 TIME_FOLDS, KEPT_IN_TIME = 5, 0.85
-MAX_EDGES, MAX_NEGATIVES, NEGATIVES_PER_EDGE = 40_000, 150_000, 6
-MAX_LISTS = 8000
-MIN_EXAMPLES, MIN_OWN_EDGES = 30, 2000
+MAX_EDGES, MAX_NEGATIVES, MAX_LISTS = 40_000, 150_000, 8000  # examples, over all folds
+NEGATIVES_PER_EDGE = 6
+MIN_EXAMPLES = 30  # of each class, to train a network
+MIN_OWN_EDGES = 2000  # validation edges that can train it without folds
 KINDS = (*get_args(Negatives), "hard")  # of negatives
 MATCHED_PAIRS = 2000
 PAIRS_AT_ONCE, NODES_AT_ONCE = 1 << 14, 256
@@ -59,8 +60,8 @@ class LinkModel:
         graph, rng, examples = self.data.graph, np.random.default_rng([self.seed, tuning.split]), []
         barred = np.sort(pair_keys(np.vstack([graph.edges()[0], tuning.edges]), graph.n_nodes))
         draw = partial(_negatives, barred=barred, types=pair_types(self.data), rng=rng)
-        kind = tuning.negative_kind if tuning.negative_kind in KINDS else self._likest_kind(tuning, draw)
-        for features, hidden, share in self._lessons(tuning, rng):
+        kind = tuning.negative_kind if tuning.negative_kind in KINDS else self._nearest_kind(tuning, draw)
+        for features, hidden, share in self._training_sets(tuning, rng):
             edges = rng.permutation(hidden)[: int(share * MAX_EDGES)]
             count = min(NEGATIVES_PER_EDGE * len(edges), int(share * MAX_NEGATIVES))
             own = tuning.negatives[:count] if hidden is tuning.edges else edges[:0]
@@ -71,7 +72,7 @@ class LinkModel:
     def tune_ranking(self, tuning: Tuning) -> State:
         """Learn which links on a node's shortlist are its hidden edges."""
         graph, rng, examples = self.data.graph, np.random.default_rng([self.seed, tuning.split]), []
-        for features, hidden, share in self._lessons(tuning, rng):
+        for features, hidden, share in self._training_sets(tuning, rng):
             wanted, targets = ranking.links_by_node(graph, hidden), ranking.link_targets(graph)
             nodes = rng.permutation(np.flatnonzero(np.diff(wanted.indptr)))[: int(share * MAX_LISTS)]
             if len(pairs := _listed(Shortlist(features), nodes)):
@@ -108,7 +109,7 @@ class LinkModel:
             reason for block in blocks for reason in explain(self.features, partial(_scores, state), block)
         ]
 
-    def _likest_kind(self, tuning: Tuning, draw: Callable[..., np.ndarray]) -> str:
+    def _nearest_kind(self, tuning: Tuning, draw: Callable[..., np.ndarray]) -> str:
         """The kind of negatives whose mean features are nearest to those of the user's own."""
         if not (len(tuning.edges) and len(tuning.negatives)):
             return KINDS[0]
@@ -121,16 +122,12 @@ class LinkModel:
 
         def distance(kind: str) -> float:
             other = described(drawn[kind])
-            return float(
-                np.sum(
-                    (own.mean(axis=1) - other.mean(axis=1)) ** 2
-                    / (own.var(axis=1) + other.var(axis=1) + 1e-6)
-                )
-            )
+            gaps, spreads = own.mean(axis=1) - other.mean(axis=1), own.var(axis=1) + other.var(axis=1)
+            return float(np.sum(gaps**2 / (spreads + 1e-6)))
 
         return min((kind for kind in KINDS if len(drawn[kind])), key=distance, default=KINDS[0])
 
-    def _lessons(
+    def _training_sets(
         self, tuning: Tuning, rng: np.random.Generator
     ) -> Iterator[tuple[LinkFeatures, np.ndarray, float]]:
         """Features of a graph, edges that it lacks, and their share of the examples."""
