@@ -1,6 +1,6 @@
 """`auto` for links: a network learns, from edges that are hidden in turn, which pairs the graph lacks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, get_args
@@ -212,7 +212,7 @@ def _in_order(features: LinkFeatures, pairs: np.ndarray) -> np.ndarray:
     return np.where(size[:, :1] < size[:, 1:], pairs[:, ::-1], pairs)
 
 
-def _fit(examples: list[Examples], rng: np.random.Generator) -> State:
+def _fit(examples: Sequence[Examples], rng: np.random.Generator) -> State:
     is_edge = np.concatenate([np.zeros(0, bool), *(each for _, each in examples)])
     if min(is_edge.sum(), (~is_edge).sum()) < MIN_EXAMPLES:
         return {}
