@@ -37,6 +37,8 @@ def _shares(parts: Parts, inputs: Inputs, params: Params) -> tuple[np.ndarray, s
     data = inputs.data
     if data.labels is not None and len(data.labels.names) > 1 and len(data.labels.labelled()) >= MIN_LABELLED:
         train = np.random.default_rng(inputs.seed).permutation(data.labels.labelled())
+        if data.labels.kind == "numbers":
+            return labels.shares(parts, train, data.labels.values()[train, None]), "the labels"
         return labels.shares(parts, train, data.labels.members[train].toarray()), "the labels"
     try:
         split = split_edges(replace(data, labels=None), VALIDATION, inputs.seed)
