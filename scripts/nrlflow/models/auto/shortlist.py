@@ -1,4 +1,4 @@
-"""The hundred or so links of a node that are worth scoring. Finding them never reads all targets."""
+"""The few hundred links of a node that are worth scoring. Finding them never reads all targets."""
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +9,7 @@ from nrlflow.models.auto.link_features import LinkFeatures
 from nrlflow.models.auto.paths import MAX_FAN_OUT, largest_products, scaled
 from nrlflow.split.types import PairTypes, pair_types
 
-BY_PATHS, BY_CONTENT, BY_POPULARITY = 50, 30, 10
+BY_PATHS, BY_CONTENT, BY_POPULARITY = 100, 30, 10
 MAX_CONTENT_TARGETS = 30_000  # the most popular; each node's content is compared with all of these
 
 
