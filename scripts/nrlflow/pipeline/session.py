@@ -70,7 +70,8 @@ class Session:
         if self.is_grouped(job):  # on the node too, which would otherwise start each member on its own
             internals.set_group_size(self.workflow, str(job.group), JOBS_IN_A_GROUP)
             internals.limit_resource(self.workflow, GROUP_SLOT, 1)
-            self._serve_forks()
+            if not self.is_main:  # a node runs no `start`
+                self._serve_forks()
         return job
 
     def threads(self, resources: Resources, attempt: int, job: Job | None = None) -> int:
@@ -87,7 +88,7 @@ class Session:
         return int(min(resources.minutes(threads, attempt), self._node.minutes))
 
     def is_grouped(self, job: Job) -> bool:
-        return bool(job.group) and (not self.is_main or internals.submits_jobs(self.workflow))
+        return bool(job.group) and (not self.is_main or internals.heeds_groups(self.workflow))
 
     @cached_property
     def _node(self) -> cluster.Node:

@@ -23,6 +23,11 @@ def submits_jobs(workflow: Any) -> bool:
     return is_main_process(workflow) and not workflow.local_exec
 
 
+def heeds_groups(workflow: Any) -> bool:
+    """A dry run does too, whichever executor it stands for."""
+    return bool(workflow.dryrun or not workflow.local_exec)
+
+
 def slurm_partition(workflow: Any) -> str | None:
     """The partitions that jobs go to, "" for the default one, or None if no job goes to SLURM."""
     if not (submits_jobs(workflow) and workflow.executor_plugin.name == "slurm"):
