@@ -1,15 +1,21 @@
-"""What scoring a model and writing a study's outputs cost."""
+"""What scoring a model and writing a study's outputs cost, and the size of results."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from nrlflow.graph.dataset import Size
 from nrlflow.pipeline.compared import ComparedMethod
+from nrlflow.pipeline.job import Job
 from nrlflow.pipeline.resources import Resources
 
 if TYPE_CHECKING:
     from nrlflow.pipeline.plan import Plan
 
 SCORING_BYTES_PER_NUMBER = 20  # scoring holds a few copies of the vectors, in float32
+WRITER_SECONDS = {"answers": (1.5, 1.6e-3), "figures": (2, 2e-4), "tables": (1.5, 0), "page": (1.5, 1e-4)}
+ENGINE_METHODS = ("deepwalk", "node2vec", "line", "sns", "cene", "naive")
+# How many tables of `dim` columns a result holds. The engine's methods keep their context vectors.
+TABLES = dict.fromkeys(ENGINE_METHODS, 2) | {"auto": 4, "candidates": 8}
 
 
 def columns(compared: ComparedMethod) -> int:
@@ -33,12 +39,25 @@ def scoring(compared: ComparedMethod, size: Size, protocol: Any, on_links: bool)
 def writing(writer: str, plan: "Plan") -> float:
     """The core-seconds of one of a study's writers."""
     nodes = sum(plan.sources[name].data.size.nodes for name in plan.running_datasets())
-    return 1 + nodes / 500 * (writer == "answers")
+    fixed, per_node = WRITER_SECONDS.get(writer, (0.5, 0))
+    return fixed + per_node * nodes
+
+
+def result_bytes(job: Job) -> float:
+    size = job.resources.size
+    if job.step in ("read", "graph", "split"):
+        return 16 * size.arcs + 50 * size.nodes
+    if job.step != "train":
+        return 0
+    candidates = job.spec["candidates"]
+    if "stage" in job.spec:
+        stage = import_module(job.spec["stage"]).STAGE
+        return max(stage.file_bytes(size, stage.params.model_validate(each)) for each in candidates)
+    dim = max(each.get("dim") or 128 for each in candidates)
+    return 4 * size.nodes * dim * TABLES.get(job.name, 1)
 
 
 def written_bytes(writer: str, plan: "Plan") -> float:
-    """The vectors are copied, and those of one method are also written as text, twice."""
-    sizes = (plan.sources[name].data.size for name in plan.running_datasets())
-    copied = sum(job.resources.size.nodes for job in plan.embeddings.values())
-    by_writer = {"embeddings": 512 * copied, "answers": 4000 * sum(size.nodes for size in sizes)}
-    return by_writer.get(writer, 2e5)
+    """All vectors are copied, and the answers have those of one method as text, twice."""
+    vectors = list(map(result_bytes, plan.embeddings.values()))
+    return {"embeddings": sum(vectors), "answers": 6 * max(vectors, default=0)}.get(writer, 3e5)

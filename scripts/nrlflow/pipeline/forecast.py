@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path
 
 from nrlflow import limits
 from nrlflow.fingerprint import PACKAGE
 from nrlflow.jit import cache_folder
+from nrlflow.pipeline import estimates
 from nrlflow.pipeline.job import Job, with_upstream
 from nrlflow.pipeline.resources import Resources
 from nrlflow.pipeline.store import Store
@@ -16,9 +16,7 @@ from nrlflow.pipeline.store import Store
 START_SECONDS = 3  # of Snakemake and the fork server
 JOB_SECONDS = 0.5  # to start a job and load its inputs
 COMPILE_SECONDS = {"walks": 4, "engine": 16, "other": 10}
-ENGINE_METHODS = ("deepwalk", "node2vec", "line", "sns", "cene", "naive", "candidates")
 THREAD_GAIN = 0.8  # n threads are as fast as n ** THREAD_GAIN cores
-DEFAULT_COLUMNS = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +91,9 @@ def pending_jobs(targets: Iterable[Job], store: Store, memory: float) -> list[Pe
         after = [found[each.path] for each in job.inputs if each.path in found]
         # A job that cannot fit in memory fails at once, and the others go on.
         fits = job.resources.memory <= memory
-        resources, size = (job.resources, _file_bytes(job)) if fits else (Resources(job.resources.size), 0)
+        resources, size = (
+            (job.resources, estimates.result_bytes(job)) if fits else (Resources(job.resources.size), 0)
+        )
         compiling = uncompiled.pop(_kernels(job), 0)
         found[job.path] = Pending(job.title, store.log(job), resources, size, after, compiling)
     return list(found.values())
@@ -109,17 +109,4 @@ def _kernels(job: Job) -> str:
     """Which compiled code the job needs, as a key of `COMPILE_SECONDS`."""
     if job.step != "train":
         return "other" if job.step == "evaluate" else ""
-    return "engine" if job.name in ENGINE_METHODS else "walks" if job.rule == "walks" else ""
-
-
-def _file_bytes(job: Job) -> float:
-    size = job.resources.size
-    if job.step in ("read", "graph", "split"):
-        return 16 * size.arcs + 50 * size.nodes
-    if job.step != "train":
-        return 0
-    candidates = job.spec["candidates"]
-    if "stage" in job.spec:
-        stage = import_module(job.spec["stage"]).STAGE
-        return max(stage.file_bytes(size, stage.params.model_validate(each)) for each in candidates)
-    return 4 * size.nodes * max(each.get("dim") or DEFAULT_COLUMNS for each in candidates)
+    return "engine" if job.name in estimates.ENGINE_METHODS else "walks" if job.rule == "walks" else ""
