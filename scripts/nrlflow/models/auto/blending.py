@@ -122,7 +122,7 @@ def _prior(
         gains = right[:, names.index("self_training"), None].astype(int) - right
         if (gains.sum(axis=0) >= -2 * np.sqrt(np.abs(gains).sum(axis=0))).all():  # McNemar's test
             mean[names.index("self_training")], precision = FEW_LABELLED_WEIGHT, FEW_LABELLED_PRECISION
-    mean /= mean.sum()
+    mean = mean / mean.sum() if mean.any() else np.full(len(names), 1 / len(names))
     diagonal = np.diag([FREQUENCY_PRECISION if name == "frequency" else precision for name in names])
     matrix = diagonal - (precision - SCALE_PRECISION) * np.outer(mean, mean) / (mean @ mean)
     return mean, matrix, np.array([-np.inf if name in (*VOTES, "frequency") else 0 for name in names])
