@@ -178,6 +178,7 @@ def test_validation_labels_move_only_the_weights(topics, monkeypatch):
     wrong = Known(rest[:400], np.roll(members[rest[:400]], 1, axis=1))
     plain, misled = (learn(train, members[train], each).probabilities(rest) for each in (None, wrong))
     assert misled.max(axis=1).mean() < plain.max(axis=1).mean() - 0.1
+    monkeypatch.setattr(blending.Blend, "temper", lambda *_: None)
     monkeypatch.setattr(blending, "_prior", lambda *_: ())
     monkeypatch.setattr(blending, "softmax_weights", lambda scores, _: np.ones(scores.shape[-1], np.float32))
     one, two = (learn(train, members[train], each).scores(rest) for each in (None, wrong))

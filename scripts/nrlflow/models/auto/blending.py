@@ -27,6 +27,7 @@ PRECISION, SCALE_PRECISION, FREQUENCY_PRECISION = 30, 3, 2
 # So few labels cannot tell good opinions apart, and self-training is then the best guess.
 FEW_LABELLED, FEW_LABELLED_WEIGHT, FEW_LABELLED_PRECISION = 200, 10, 150
 MANY_CLASSES = 20
+MIN_SHARPNESS = 0.85
 OTHER_LABELS = Reason("its neighbours have other labels")
 
 
@@ -51,7 +52,7 @@ class Blend:
         validation: Known | None,
     ) -> None:
         self.opinions, self.single_label = opinions, is_single_label(members)
-        self.typical, self.intercept = held_out.mean(axis=0), 0.0
+        self.typical, self.intercept, self.sharpness = held_out.mean(axis=0), 0.0, 1.0
         scores, truth = held_out, members[: len(held_out)]
         if validation is not None:
             nodes, given = validation
@@ -71,15 +72,24 @@ class Blend:
                 scores @ weights[:, None], truth, one, np.eye(1), 0 * one
             )
 
-    def log_odds(self, scores: np.ndarray) -> np.ndarray:
-        blended = scores @ self.weights + self.intercept
+    def temper(self, held_out: np.ndarray, unlabelled: np.ndarray) -> None:
+        """Classifiers that learn from all folds score more boldly than those that the weights were fitted
+        to, and their greater accuracy earns only part of that. Take back half, on a logarithmic scale."""
+        if self.single_label and len(unlabelled):
+            both = held_out, stacked(self.opinions, unlabelled)
+            before, after = ((each @ self.weights).std(axis=1).mean() for each in both)
+            if after > before:
+                self.sharpness = max(float(before / after) ** 0.5, MIN_SHARPNESS)
+
+    def log_odds(self, scores: np.ndarray, sharpness: float = 1) -> np.ndarray:
+        blended = sharpness * (scores @ self.weights) + self.intercept
         if self.single_label:
             logs = log_softmax(blended.astype(float), axis=1)
             blended = logs - np.log(-np.expm1(logs.clip(max=-1e-16)))
         return np.asarray(blended, np.float32)
 
     def scores(self, nodes: np.ndarray) -> np.ndarray:
-        return in_pieces(lambda piece: self.log_odds(stacked(self.opinions, piece)))(nodes)
+        return in_pieces(lambda piece: self.log_odds(stacked(self.opinions, piece), self.sharpness))(nodes)
 
     def contributions(self, nodes: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """Nodes × opinions: how much more than usual each adds to the label's lead over its rivals."""

@@ -25,6 +25,7 @@ UPDATES, FIRST_VARIANCE, NEGLIGIBLE = 8, 0.05, 1e-3
 MAX_NARROW_COLUMNS, SUMMARY_COLUMNS = 32, 16
 MAX_SELF_TRAINING_NODES, MAX_SELF_TRAINING_LABELS = 5000, 100
 MIN_TREE_NODES, MIN_TREE_NODES_PER_LABEL, MAX_TREE_LABELS = 200, 40, 20
+TEMPERING_NODES = 1000
 MAX_KERNEL_ENTRIES = 100_000_000
 MAX_MESSAGES, MAX_MESSAGE_DEGREE = 2_000_000, 20
 
@@ -165,6 +166,9 @@ def learner(parts: Parts, data: Dataset, without: Collection[str] = ()) -> Learn
             sample = slice(MAX_TUNING_NODES)
             validation = Known(validation.nodes[sample], validation.members[sample][:, seen])
         blend = blending.Blend(opinions, held_out, members, validation)
+        if validation is None:
+            unlabelled = np.random.default_rng(0).permutation(np.setdiff1d(everyone, train))
+            blend.temper(held_out, unlabelled[:TEMPERING_NODES])
 
         def scores(nodes: np.ndarray) -> np.ndarray:
             return with_unseen(blend.scores(nodes), seen)
