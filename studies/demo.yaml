@@ -31,9 +31,7 @@ methods:
 tasks:
   - {task: classification, datasets: [synthetic_papers], without: [DeepWalk in two dimensions]}
   - {task: link_prediction, datasets: [les_miserables], methods: [auto, node2vec, adamic_adar, degree, random]}
-  - task: recommendation
-    datasets: [synthetic_papers, les_miserables]
-    methods: [auto, node2vec, adamic_adar, degree, random]
+  - {task: recommendation, datasets: [synthetic_papers], methods: [auto, node2vec, adamic_adar, degree, random]}
   - {task: visualization, datasets: [synthetic_papers, les_miserables]}
 
 figures:

@@ -76,7 +76,7 @@ def synthetic_papers() -> Dataset:
     order = rng.permutation(np.size(titles))
     field, names = order // len(titles[0]), np.ravel(titles)[order]
     graph = Graph.from_matrix(
-        _citations(rng, field, 4, loyalty=25), [f"p{row + 1}" for row in range(len(order))]
+        _citations(rng, field, 4, loyalty=11), [f"p{row + 1}" for row in range(len(order))]
     )
     quoted = np.where(
         rng.random((len(order), 8)) < 0.3, field[:, None], rng.integers(len(FIELDS), size=(len(order), 8))

@@ -38,8 +38,8 @@ def card(results: Results, ranking: Ranking) -> Card:
     bars = [
         Bar(role, rows.index[0], rows["mean"].iloc[0])
         for role, rows in (
-            ("best method", table[~table["control"]]),
-            ("best simple rule", table[table["control"]]),
+            ("method", table[~table["control"]]),
+            ("simple rule", table[table["control"]]),
         )
         if len(rows)
     ]
@@ -72,7 +72,7 @@ def _verdict(ranking: Ranking) -> tuple[str, str]:
         )
     if advice.verdict == "at_chance":
         return "Do not rely on this", "Nothing that was scored is clearly better than a guess."
-    likely = f", likely {advice.low:.3f} to {advice.high:.3f}" if math.isfinite(advice.low) else ""
+    likely = f", likely {advice.low:.3f} to {advice.high:.3f}" if 0 < advice.high - advice.low < math.inf else ""
     expected = f"Expect about {advice.score:.3f}{likely}."
     if table["control"].all():
         return (
@@ -82,10 +82,8 @@ def _verdict(ranking: Ranking) -> tuple[str, str]:
     if advice.verdict == "simple_rule_suffices":
         if advice.simple_rule == advice.method:
             return "A simple rule is enough", f"No method that was scored beats {advice.method}. {expected}"
-        return (
-            "A simple rule is enough",
-            f"{advice.method} leads {advice.simple_rule} by no more than luck could explain. {expected}",
-        )
+        lead = f"The best method, {advice.method}, leads {advice.simple_rule} by no more than luck could explain."
+        return "A simple rule is enough", f"{lead} {expected}"
     beaten = "every simple rule" if advice.simple_rule else "a guess"
     tied = list(table.index[table["top"]][1:])
     ties = f" The tests cannot tell it from {_some(tied)}." if tied else ""

@@ -123,7 +123,7 @@ def _panel_lists(data: Dataset, answers: Mapping[str, pd.DataFrame], rows: np.nd
         if of_nodes:
             entries["item"] = ids.get_indexer(table[item])
         else:
-            texts = {"label": str, "value": number, "rank": "rank {:,}".format}
+            texts: dict[str, Any] = {"label": str, "value": number, "rank": "rank {:,}".format}
             entries["item"] = list(map(texts[item], table[item]))
         if figure:
             entries["figure"] = list(map(form.format, table[figure].tolist()))

@@ -68,7 +68,8 @@ def draw_map(figure: "Figure", nodes: dict[str, Any]) -> None:
     hollow = np.isin(np.arange(len(xy)), colouring["hollow"])
     size, order = float(np.clip(14000 / len(xy), 1.5, 60)), np.argsort(-codes, kind="stable")
     axes.scatter(
-        *xy[order].T,
+        xy[order, 0],
+        xy[order, 1],
         s=size,
         facecolors=np.where(hollow, "#ffffff", colours)[order].tolist(),
         edgecolors=colours[order].tolist(),
