@@ -72,7 +72,9 @@ def _verdict(ranking: Ranking) -> tuple[str, str]:
         )
     if advice.verdict == "at_chance":
         return "Do not rely on this", "Nothing that was scored is clearly better than a guess."
-    likely = f", likely {advice.low:.3f} to {advice.high:.3f}" if 0 < advice.high - advice.low < math.inf else ""
+    likely = (
+        f", likely {advice.low:.3f} to {advice.high:.3f}" if 0 < advice.high - advice.low < math.inf else ""
+    )
     expected = f"Expect about {advice.score:.3f}{likely}."
     if table["control"].all():
         return (
@@ -82,8 +84,8 @@ def _verdict(ranking: Ranking) -> tuple[str, str]:
     if advice.verdict == "simple_rule_suffices":
         if advice.simple_rule == advice.method:
             return "A simple rule is enough", f"No method that was scored beats {advice.method}. {expected}"
-        lead = f"The best method, {advice.method}, leads {advice.simple_rule} by no more than luck could explain."
-        return "A simple rule is enough", f"{lead} {expected}"
+        lead = f"The best method, {advice.method}, leads {ranking.tied_rule}"
+        return "A simple rule is enough", f"{lead} by no more than luck could explain. {expected}"
     beaten = "every simple rule" if advice.simple_rule else "a guess"
     tied = list(table.index[table["top"]][1:])
     ties = f" The tests cannot tell it from {_some(tied)}." if tied else ""

@@ -32,6 +32,11 @@ class Ranking(NamedTuple):
     def winner(self) -> str:
         return str(self.table["label"].iloc[0])
 
+    @property
+    def tied_rule(self) -> str:
+        """The best control that the scores cannot tell from the winner, if there is one."""
+        return str(next(iter(self.table.index[self.table["top"] & self.table["control"]]), ""))
+
     def best_of(self, labels: Collection[str]) -> str | None:
         return next((label for label in self.table["label"] if label in labels), None)
 
@@ -78,8 +83,9 @@ def advice(ranking: Ranking) -> str:
     if given.verdict == "simple_rule_suffices":
         if given.simple_rule == given.method:
             return f"The simple rule {given.method} suffices ({score}); nothing that was scored does better."
+        rule = ranking.tied_rule
         return (
-            f"The simple rule {given.simple_rule} suffices: at {given.simple_rule_score:.3f} it cannot be "
+            f"The simple rule {rule} suffices: at {table['mean'][rule]:.3f} it cannot be "
             f"told from the best, {given.method} ({score})."
         )
     words = [f"Use {given.method} ({score})."]

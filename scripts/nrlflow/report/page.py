@@ -11,6 +11,7 @@ from nrlflow.files import atomic
 from nrlflow.graph.audit import headed_audit
 from nrlflow.report import cards, explorer, glossary, record, wording
 from nrlflow.report.answers import MAX_COMMUNITY_ARCS, stored_summary
+from nrlflow.report.cells import ScoreTable
 from nrlflow.report.claims import judge
 from nrlflow.report.figures import pictures
 from nrlflow.report.leaders import rankings
@@ -65,9 +66,7 @@ def write(results: Results, folder: Path) -> None:
         verdict_names=wording.VERDICT_NAMES,
         claims=[judge(results, claim) for claim in results.study.claims],
         sheets=score_sheets(results, score_tables(results)),
-        overview=score_sheets(
-            results, paper_tables(results) if _needs_overview(results) else [], by_mean_rank=True
-        ),
+        overview=score_sheets(results, _overview(results), by_mean_rank=True),
         scored=[results.methods[label] for label in results.splits["label"].unique()],
         file_groups=_grouped(files),
         protocols={row.entry: row.protocol for row in results.manifest.scores},
@@ -82,10 +81,13 @@ def write(results: Results, folder: Path) -> None:
         scratch.write_text(page, encoding="utf-8")
 
 
-def _needs_overview(results: Results) -> bool:
-    """A table of methods by data sets needs several of those, or published scores to stand beside."""
-    several = (results.splits.groupby("name")["dataset"].nunique() > 1).any()
-    return bool(results.study.best_published or (several and not results.study.is_paper))
+def _overview(results: Results) -> list[ScoreTable]:
+    """A table of methods by data sets is shown if it has several of those, or published scores."""
+    if results.study.best_published:
+        return list(paper_tables(results))
+    return (
+        [] if results.study.is_paper else [table for table in paper_tables(results) if len(table.header) > 2]
+    )
 
 
 def _graph(results: Results, dataset: str, folder: Path) -> dict[str, Any]:
@@ -96,8 +98,7 @@ def _graph(results: Results, dataset: str, folder: Path) -> dict[str, Any]:
         "name": dataset,
         "title": dataset if origin.own else origin.title,
         "audit": headed_audit(data),
-        "notes": record.reading_notes(results, dataset, data),
-        "used": record.inputs_used(results, dataset, data),
+        "notes": record.reading_notes(results, dataset, data) + record.input_notes(results, dataset, data),
         "chosen": {
             label: text for label, file in results.trained(dataset).items() if (text := chosen_parts(file))
         },

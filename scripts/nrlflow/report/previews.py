@@ -34,7 +34,7 @@ def _cell(row: dict[str, Any], heading: str) -> dict[str, str]:
     if heading in NAME_COLUMNS:
         return {"text": row.get(NAME_COLUMNS[heading]) or value, "node": value}
     if isinstance(value, float):
-        return {"text": f"{value:.3f}" if heading in ("confidence", "cosine") else number(value)}
+        return {"text": f"{value:.3f}" if heading != "value" and 0.01 <= abs(value) < 1000 else number(value)}
     return {"text": str(value)}
 
 

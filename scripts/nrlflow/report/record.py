@@ -18,6 +18,12 @@ LABEL_KINDS = {
     "numbers": "Numbers: a quantity to be predicted.",
     "positives": "Known positives: the other nodes may or may not be positive.",
 }
+USES = {
+    "used": "Used by {}.",
+    "in part": "Used by some parts of {}.",
+    "ignored": "Ignored by {}.",
+    "unknown": "Not known for {}.",
+}
 
 
 def reading_notes(results: Results, dataset: str, data: Dataset) -> list[tuple[str, str]]:
@@ -33,7 +39,7 @@ def reading_notes(results: Results, dataset: str, data: Dataset) -> list[tuple[s
         if data.labels and "Kind of label" not in data.notes
         else []
     )
-    notes += [("Use of direction", direction_note(graph))] if graph.directed else []
+    notes += [("Rule for direction", direction_note(graph))] if graph.directed else []
     rows = (row for row in results.manifest.scores if row.dataset == dataset and row.splits)
     sentences = (_split_note(folder) for folder in dict.fromkeys(row.splits[0] for row in rows))
     return notes + [("Test edges", sentence) for sentence in dict.fromkeys(sentences) if sentence]
@@ -44,8 +50,8 @@ def _split_note(folder: str) -> str:
         return str(arrays["note"])
 
 
-def inputs_used(results: Results, dataset: str, data: Dataset) -> dict[str, dict[str, str]]:
-    """For each method with vectors, what became of each input that the graph has beyond its edges."""
+def input_notes(results: Results, dataset: str, data: Dataset) -> list[tuple[str, str]]:
+    """For each input that the graph has beyond its edges, the methods whose vectors used and ignored it."""
     graph, settings = data.graph, method_settings(results)
     offered = {"weights": graph.weighted, "direction": graph.directed}
     offered |= {"features": data.features is not None, "text": data.text is not None}
@@ -63,8 +69,14 @@ def inputs_used(results: Results, dataset: str, data: Dataset) -> dict[str, dict
             else "used"
         )
 
-    kinds = [kind for kind, present in offered.items() if present]
-    return {label: {kind: use(label, kind) for kind in kinds} for label in results.trained(dataset) if kinds}
+    notes = []
+    for kind in (kind for kind, present in offered.items() if present and results.trained(dataset)):
+        labels: dict[str, list[str]] = {}
+        for label in results.trained(dataset):
+            labels.setdefault(use(label, kind), []).append(label)
+        sentences = [words.format(listed(labels[each])) for each, words in USES.items() if each in labels]
+        notes.append((f"Use of {kind}", " ".join(sentences)))
+    return notes
 
 
 def direction_use(name: str, settings: Mapping[str, Any], follows_by_default: bool) -> str:

@@ -133,7 +133,7 @@ class Explorer {
   }
 }
 
-for (const box of all(".explorer")) {
+all(".explorer").forEach(async (box) => {
   const { nodes, chunks } = JSON.parse(box.querySelector("script").textContent);
   const explorer = new Explorer(box, await unpack(nodes), chunks);
   for (const link of all("[data-node]")) {
@@ -143,4 +143,4 @@ for (const box of all(".explorer")) {
       explorer.visit(link.dataset.node);
     };
   }
-}
+});
