@@ -64,10 +64,10 @@ class Explorer {
   }
 
   link(node) {
-    const { groups, codes } = this.map?.colouring ?? this.nodes.colourings[0];
+    const colouring = this.map?.colouring, mark = colouring ? dot(colouring.groups[colouring.codes[node]].colour) : "";
     const onclick = () => this.open(node).then(() => this.panel.focus({ preventScroll: true }));
     const properties = { className: "node", title: this.nodes.ids[node], onclick };
-    return element("button", properties, dot(groups[codes[node]].colour), nameOf(this.nodes, node));
+    return element("button", properties, mark, nameOf(this.nodes, node));
   }
 
   // The node's entries in each list. An item is a node's place, or else text.
