@@ -23,6 +23,7 @@ NAMES = [f"Mr. Hi {MARKUP}", "Zoë Müller", "蛋白", *(f"Member {node}" for no
 LABELS = {"Mr. Hi": MARKUP, "Officer": "軍官"}
 METHOD = "<i>p #1?"
 BROKEN = {MARKUP: {"command": "false {output}"}}
+SHARES = [tenths / 10 for tenths in range(1, 10)]  # the widest tables that the papers have
 STUDIES = {
     "own": {
         "title": MARKUP,
@@ -38,7 +39,7 @@ STUDIES = {
         "title": MARKUP,
         "datasets": ["BlogCatalog"],
         "methods": {"Majority": {"method": "majority"}},
-        "tasks": [{"task": "classification", "train_ratios": [0.5], "published": [{"paper": "deepwalk"}]}],
+        "tasks": [{"task": "classification", "train_ratios": SHARES, "published": [{"paper": "deepwalk"}]}],
         "published": [{"paper": "tadw"}],
         "reasons": [{"method": "Majority", "text": MARKUP}, {"paper": "tadw", "text": "Left out."}],
         "claims": [{"text": MARKUP, "better": "Majority", "figure_to_beat": 0.99}],
@@ -193,7 +194,7 @@ def test_a_panel_has_the_nodes_answers_and_works_by_keyboard(visit, results):
     wait_for_panel(page, NAMES[1])
     [label] = answer(results, "labels").itertuples()
     shown = panel_list(page, "Predicted label").locator("li > *").all_inner_texts()
-    assert shown == [label.label, f"{label.confidence:.0%}", label.reason]
+    assert shown == [label.label, f"{label.confidence:.0%}".replace("100%", "over 99%"), label.reason]
     expected = {
         "Most similar": answer(results, "neighbours").query("node == '007'")["neighbour_name"].tolist(),
         "Suggested links": answer(results, "new_links").query("node == '007'")["target_name"].tolist(),
@@ -296,7 +297,7 @@ def test_a_papers_cells_filter_and_name_their_source_and_cause(visit, results):
     )
     assert page.locator(".verdicts b").all_inner_texts() == list(map(str, counts))
     rows = page.locator(".cells tbody tr:visible")
-    assert rows.count() == len(cells) == 12
+    assert rows.count() == len(cells) == 28
     page.click(".filter >> text=Differ")
     assert rows.count() == counts["above"] + counts["below"] > 0
     assert all(MARKUP in row and row.startswith("DeepWalk, table 2") for row in rows.all_inner_texts())

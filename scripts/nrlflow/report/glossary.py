@@ -37,8 +37,8 @@ MEASURES = {
     "average_precision": "the share of true cases down to each true one in the ranking, on average",
     "r2": "the share of the values' variance that is explained; always guessing the mean scores 0",
     "mae": "how far a prediction is from the true value on average; lower is better",
-    "mrr": "the mean of 1 / rank of a true link among false ones; always first scores 1",
-    "hits": "the share of true links that rank among the first {k} against false ones",
+    "mrr": "the mean of 1 / rank of a true case among false ones; always first scores 1",
+    "hits": "the share of true cases that rank among the first {k} against false ones",
     "ndcg": "how near the top of a list of {k} a node's hidden links come; a perfect list scores 1",
     "recall": "the share of a node's hidden links that are in its list of {k}",
     "precision": "the share of a node's list of {k} that are hidden links",
@@ -65,4 +65,4 @@ def measure_meaning(metric: str) -> str:
 
 
 def how_tested(task: str, kind: str) -> str:
-    return TESTS.get(kind) or TESTS[task]
+    return TESTS[kind if kind in TESTS and task != "prioritisation" else task]

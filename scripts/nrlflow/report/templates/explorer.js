@@ -85,7 +85,7 @@ class Explorer {
     const { nodes } = this, lists = await this.entries(node), previous = this.visited.at(-2);
     if (this.visited.at(-1) !== node) return; // the reader has moved on
     const facts = [
-      nodes.names?.[node] && `id ${nodes.ids[node]}`,
+      nameOf(nodes, node) !== nodes.ids[node] && `id ${nodes.ids[node]}`,
       nodes.facts.type?.[node],
       nodes.degrees[node] ? counted(nodes.degrees[node], "link") : "no links, so the edges say nothing about it",
       nodes.facts.community?.[node] && `community ${nodes.facts.community[node]}`,
@@ -109,7 +109,7 @@ class Explorer {
         "li",
         {},
         Number.isInteger(item) ? this.link(item) : element("span", {}, item),
-        element("small", {}, figure ?? ""),
+        element("small", {}, figure === "100%" ? "over 99%" : (figure ?? "")),
         reason ? element("span", { className: "reason" }, reason) : "",
       );
     const heading = element("span", {}, title, by ? element("small", {}, ` by ${by}`) : "");

@@ -175,7 +175,7 @@ class NodeMap {
     this.radius = Math.max(0.8, Math.min(6.5, Math.sqrt((width * height * this.view.zoom) / this.placed.length) / 8));
 
     const edges = nodes.edges.filter((edge) => edge.every((node) => this.passesFilter(node)));
-    strokeLines(pen, edges.map((edge) => edge.map(position)), "#1f273314", 0.7);
+    strokeLines(pen, edges.map((edge) => edge.map(position)), selected === null ? "#1f273314" : "#1f27330a", 0.7);
     const groups = colouring.groups.map(() => []), visible = [];
     for (const node of this.placed) {
       const [x, y] = position(node);
@@ -184,7 +184,7 @@ class NodeMap {
       visible.push(node);
     }
     const highlighted = selected === null ? this.marked : [selected, ...this.marked];
-    pen.globalAlpha = highlighted.length ? 0.4 : 0.9;
+    pen.globalAlpha = highlighted.length ? 0.55 : 0.9;
     for (const members of groups.reverse()) this.drawDots(pen, members, this.radius); // grey ones lie below
     pen.globalAlpha = 1;
     if (selected !== null) {
