@@ -55,9 +55,12 @@ def run(words: list[str]) -> int:
     log = None if args.verbose else flow.store.logs / f"run{flow.store.suffix}.log"
     status = _execute(config, flow.store, forecast, log)
     interrupt.exit_if_interrupted()
+    if status and log and (reason := _snakemake_error(log)):
+        screen.print_failures({"the run": reason}, log)
+        return status
     if status:
-        screen.print_failures(_failures(flow, log), log)
-    if (folder / "report.html").exists() and (not status or find_failures(plan, flow.store)):
+        screen.print_failures(_failures(flow), log)
+    if (folder / "report.html").exists():
         screen.print_results(plan, flow.store, folder, time.monotonic() - began)
     return status
 
@@ -90,17 +93,20 @@ def _remove_scratch(store: Store) -> None:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _failures(flow: Workflow, log: Path | None) -> dict[str, str]:
-    """The message of each job that failed; if there is none, Snakemake's last words."""
-    said = log.read_text("utf-8", "replace") if log else ""
+def _snakemake_error(log: Path) -> str:
+    """What ended the run, if Snakemake itself did; or "" if a job failed."""
+    said = log.read_text("utf-8", "replace")
     if "cannot be locked" in said:
-        return {"this run": "Another run in this folder is making some of the same results. Wait for it."}
+        return "Another run in this folder is making some of the same results. Wait for it."
+    return "" if "Error in rule" in said else "\n".join(said.splitlines()[-SHOWN_LOG_LINES:])
+
+
+def _failures(flow: Workflow) -> dict[str, str]:
+    """The message of each job that failed, by its title."""
     failures = {job.title: message for job, message in find_failures(flow.plan(CUSTOM), flow.store).items()}
     if not failures:
         logs = {writer: flow.store.output_log(writer, CUSTOM) for writer in flow.outputs(CUSTOM).writers}
         failures = {writer: message for writer, path in logs.items() if (message := logged_error(path))}
-    if log and not (failures and "Error in rule" in said):
-        return {"Snakemake": "\n".join(said.splitlines()[-SHOWN_LOG_LINES:])}
     return {title: _in_terms_of_flags(message) for title, message in failures.items()}
 
 
