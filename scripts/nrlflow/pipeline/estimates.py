@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from nrlflow.pipeline.plan import Plan
 
 SCORING_BYTES_PER_NUMBER = 20  # scoring holds a few copies of the vectors, in float32
-WRITER_SECONDS = {"answers": (1.5, 1.6e-3), "figures": (2, 2e-4), "tables": (1.5, 0), "page": (1.5, 1e-4)}
+# For any graph, and for each node.
+WRITER_SECONDS = {"answers": (4, 1.6e-3), "figures": (4, 5e-5), "tables": (2.5, 0), "page": (3, 5e-5)}
 ENGINE_METHODS = ("deepwalk", "node2vec", "line", "sns", "cene", "naive")
 # How many tables of `dim` columns a result holds. The engine's methods keep their context vectors.
 TABLES = dict.fromkeys(ENGINE_METHODS, 2) | {"auto": 4, "candidates": 8}

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nrlflow import limits
-from nrlflow.fingerprint import PACKAGE
 from nrlflow.jit import cache_folder
 from nrlflow.pipeline import estimates
 from nrlflow.pipeline.job import Job, with_upstream
@@ -100,9 +99,8 @@ def pending_jobs(targets: Iterable[Job], store: Store, memory: float) -> list[Pe
 
 
 def _has_compiled_code() -> bool:
-    """Whether any was cached since this release was installed."""
-    folder, installed = cache_folder(), (PACKAGE / "jit.py").stat().st_ctime
-    return bool(folder and any(file.stat().st_mtime > installed for file in folder.glob("nrlflow.*")))
+    folder = cache_folder()
+    return bool(folder and any(folder.glob("nrlflow.*")))
 
 
 def _kernels(job: Job) -> str:
