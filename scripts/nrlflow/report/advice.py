@@ -15,6 +15,7 @@ def write(results: Results, folder: Path) -> None:
         (dataset, ranking.name, *ranking.advice)
         for dataset in results.compared()
         for ranking in rankings(results, dataset)
+        if not ranking.unscored  # a method that failed might have won
     ]
     write_table(
         pd.DataFrame(rows, columns=["dataset", "task", *Advice._fields]).round(6), folder / "advice.csv"
