@@ -4,6 +4,7 @@ import pytest
 from scipy import sparse
 
 import nrlflow
+from nrlflow import limits
 
 
 def test_a_path_a_networkx_graph_and_a_matrix_give_the_same_vectors(tmp_path):
@@ -45,3 +46,26 @@ def test_mistakes_are_input_errors(method, arguments, message):
 def test_a_dense_method_refuses_a_huge_graph():
     with pytest.raises(nrlflow.InputError, match=r"needs about [\d,]+ GB"):
         nrlflow.embed(sparse.eye_array(10**6, k=1), "isomap")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        nrlflow.embed,
+        nrlflow.fit,
+        lambda graph, method, **params: nrlflow.compare(graph, methods={method: params}),
+    ],
+)
+def test_work_that_would_take_days_is_refused(call):
+    with pytest.raises(nrlflow.InputError, match="allow_large"):
+        call(nx.karate_club_graph(), "line", samples=10**15)
+
+
+def test_asking_again_lifts_the_refusal(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SECONDS", 1e-9)
+    club = nx.karate_club_graph()
+    with pytest.raises(nrlflow.InputError, match="allow_large"):
+        nrlflow.embed(club, "prone", dim=4)
+    assert nrlflow.embed(club, "prone", dim=4, allow_large=True).vectors.shape == (34, 4)
+    assert len(nrlflow.fit(club, "prone", dim=4, allow_large=True).recommend([0])) == 10
+    assert len(nrlflow.compare(club, methods=["prone"], tasks=["link_prediction"], allow_large=True))

@@ -10,12 +10,13 @@ from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError
 from nrlflow.graph.dataset import Dataset
 from nrlflow.graph.read import ReadOptions, read_dataset
+from nrlflow.limits import allowing_large, require_time
 from nrlflow.models.methods import vector_method
 from nrlflow.models.model import Model
 from nrlflow.models.registry import CONTROLS, NETWORKS, PLUGIN, find_model, model_names
 from nrlflow.recipe import Inputs, Need
 from nrlflow.settings import Settings
-from nrlflow.threads import use_threads
+from nrlflow.threads import available_cores, use_threads
 from nrlflow.train import run
 from nrlflow.train.registry import OWN, find_method, method_names
 
@@ -55,6 +56,7 @@ def fit(
     validation_edges: Any = None,
     seed: int = 0,
     threads: int | None = None,
+    allow_large: bool = False,
     **params: Any,
 ) -> Model:
     """Train a method or control on a graph, for predictions.
@@ -68,6 +70,7 @@ def fit(
     validation_labels, validation_edges : data that chooses among settings, and is never trained on.
     seed : the same seed gives the same answers, which are also those of the workflow.
     threads : by default all cores. Their number changes no result.
+    allow_large : run even what would take days or fill the disk.
     **params : the method's parameters, such as `dim=64`, and reading options, such as `bipartite=True`.
 
     Returns
@@ -87,7 +90,7 @@ def fit(
         graph, params, **known, validation_labels=validation_labels, validation_edges=validation_edges
     )
     model = kind.build(data, kind.params.parse(params, method), how.seed)
-    model.threads = how.threads
+    model.threads, model.allow_large = how.threads, allow_large
     model.read_options = ReadOptions.parse(options, "fit").model_dump(mode="json", exclude_unset=True)
     return model.prepare()
 
@@ -101,6 +104,7 @@ def embed(
     labels: Any = None,
     features: Any = None,
     text: Any = None,
+    allow_large: bool = False,
     **params: Any,
 ) -> Embedding:
     """Vectors for all nodes of a graph.
@@ -113,6 +117,7 @@ def embed(
     threads : by default all cores. Their number changes no result.
     labels : only auto reads them, to choose its mixture. For predictions, use `fit`.
     features, text : each a path, DataFrame, Series or mapping by id.
+    allow_large : run even what would take days or fill the disk.
     **params : the method's parameters, such as `dim=64` or `q=0.5`, and reading options, such as
         `directed=True`.
 
@@ -130,7 +135,7 @@ def embed(
     recipe, how = vector_method(method), _Run.parse({"seed": seed, "threads": threads}, "embed")
     data, _ = read_inputs(graph, params, labels=labels, features=features, text=text)
     settings = recipe.sized(recipe.params.parse(params, method), data.size)
-    run.check(method, Need(recipe, settings), data)
+    run.check(method, Need(recipe, settings), data, allow_large)
     with use_threads(how.threads):
         return run.embed(recipe, data, settings, how.seed)
 
@@ -143,6 +148,7 @@ def extend(
     seed: int = 0,
     threads: int | None = None,
     text: Any = None,
+    allow_large: bool = False,
     **params: Any,
 ) -> Embedding:
     """Vectors for a graph that has grown, without training from the start.
@@ -157,8 +163,14 @@ def extend(
         able = [name for name in method_names() if find_method(name).extend]
         raise InputError(f"{method} cannot be extended; {', '.join(able)} can. Use fit and update instead.")
     data, _ = read_inputs(graph, params, text=text)
+    settings = recipe.params.parse(params, method)
+    new_nodes = max(data.graph.n_nodes - len(embedding.ids), 1)
+    with allowing_large(allow_large):
+        require_time(
+            method, recipe.work_for(data.size._replace(nodes=new_nodes), settings) / available_cores()
+        )
     with use_threads(how.threads):
-        return recipe.extend(embedding, Inputs(data, how.seed), recipe.params.parse(params, method))
+        return recipe.extend(embedding, Inputs(data, how.seed), settings)
 
 
 def enhance(

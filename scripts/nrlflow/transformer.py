@@ -65,6 +65,7 @@ class NodeVectors(TransformerMixin, BaseEstimator):
     def fit(self, X: Any = None, y: Any = None) -> Self:
         """Train, unless this graph was trained with these settings before. `X` and `y` are not read."""
         params = dict(self.params)
+        run = {"seed": self.seed, "threads": self.threads, "allow_large": params.pop("allow_large", False)}
         if params.get("labels") is not None:
             raise InputError("NodeVectors takes no labels, which would leak into the test folds.")
         data, _ = api.read_inputs(self.graph, params)
@@ -73,7 +74,7 @@ class NodeVectors(TransformerMixin, BaseEstimator):
         content = [hashlib.sha256(_bytes(np.asarray(array))).hexdigest() for array in arrays]
         key = digest(content, self.method, settings.model_dump(mode="json"), self.seed)
         if key not in _trained:
-            _trained[key] = api.embed(data, self.method, seed=self.seed, threads=self.threads, **params)
+            _trained[key] = api.embed(data, self.method, **run, **params)
         _trained.move_to_end(key)
         self.embedding_ = _trained[key]
         while len(_trained) > 1 and sum(each.vectors.nbytes for each in _trained.values()) > MAX_CACHED_BYTES:

@@ -33,7 +33,8 @@ def planetoid(files: Mapping[str, Path]) -> Dataset:
     n_nodes, n_train = features.shape[0], len(_unpickle(files["planetoid_y"]))
     lists = _unpickle(files["planetoid_graph"])
     pairs = np.array([(node, other) for node, others in lists.items() for other in others])
-    labels = Labels.from_pairs(*_planetoid_rows(files, "planetoid_ally", "planetoid_ty").nonzero(), n_nodes)
+    rows, classes = _planetoid_rows(files, "planetoid_ally", "planetoid_ty").nonzero()
+    labels = Labels.from_pairs(rows, classes, n_nodes)
     roles = np.full((1, n_nodes), UNUSED)
     roles[0, :n_train], roles[0, n_train : n_train + PLANETOID_VALIDATION_NODES] = TRAIN, VALIDATION
     roles[0, _numbers(files["planetoid_index"])] = TEST

@@ -50,6 +50,7 @@ class Model(Predictor):
         super().__init__(data, params, seed)
         self.kind, self.trained = kind, vectors
         self.threads: int | None = None
+        self.allow_large = False
         self.read_options: dict[str, Any] = {}
         self.learned: dict[str, State] = {}  # by task
         self.exported: Embedding | None = None  # where the vectors that users get are not `vectors`
@@ -179,7 +180,11 @@ class Model(Predictor):
     def on(self, data: Dataset, vectors: Embedding | None = None) -> Self:
         """The same method on other data."""
         model: Any = self.kind.build(data, self.params, self.seed, vectors)
-        model.threads, model.read_options = self.threads, self.read_options
+        model.threads, model.allow_large, model.read_options = (
+            self.threads,
+            self.allow_large,
+            self.read_options,
+        )
         return model
 
     def tune_on(

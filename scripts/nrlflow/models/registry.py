@@ -114,7 +114,7 @@ class ModelType:
     def train(self, model: Model) -> Embedding:
         if self.method is None:
             raise InputError(f"{self.name} has no vectors. Fit a method such as auto or node2vec.")
-        run.check(self.name, Need(self.method, model.params), model.data)
+        run.check(self.name, Need(self.method, model.params), model.data, model.allow_large)
         return run.embed(
             self.method, replace(model.data, labels=None, label_splits=None), model.params, model.seed
         )

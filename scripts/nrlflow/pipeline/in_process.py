@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 from pydantic import PositiveInt
 
 from nrlflow.graph.read import read_dataset
+from nrlflow.limits import allowing_large, memory_limit
 from nrlflow.pipeline.defaults import CUSTOM, with_defaults
+from nrlflow.pipeline.forecast import Forecast, pending_jobs
 from nrlflow.pipeline.job import Job, with_upstream
 from nrlflow.pipeline.job_inputs import JobInputs
 from nrlflow.pipeline.manifest import build_manifest
@@ -24,6 +26,7 @@ from nrlflow.report.results import Results
 from nrlflow.result_files import save_parts
 from nrlflow.settings import Settings
 from nrlflow.study import Study
+from nrlflow.threads import available_cores
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,6 +50,7 @@ def compare(
     seeds: int = 1,
     split: str | None = None,
     threads: int | None = None,
+    allow_large: bool = False,
     **options: Any,
 ) -> "pd.DataFrame":
     """Score methods and controls on a graph, exactly as the workflow does.
@@ -73,6 +77,8 @@ def compare(
         "time" or "random", for the link tasks. By default by time, where the edges have times.
     threads
         By default all cores. The scores are the same on any number.
+    allow_large
+        Run even what would take days or fill the disk.
     **options
         How the inputs are read, such as `directed=True`, as for `read_graph`. Also your own split:
         `test_labels`, `validation_labels`, `test_edges` and `validation_edges`.
@@ -117,7 +123,11 @@ def compare(
         store = Store(Path(folder))
         for part, job in sources[CUSTOM].data.parts.items():
             save_parts(data, store.result(job), [part])
-        run_jobs([row.job for row in plan.scores if row.job], store, threads)
+        targets = [row.job for row in plan.scores if row.job]
+        forecast = Forecast(pending_jobs(targets, store, memory_limit()), threads or available_cores())
+        with allowing_large(allow_large):
+            forecast.require_affordable(store.root)
+        run_jobs(targets, store, threads)
         return Results(build_manifest(plan, store, {})).score_table()
 
 

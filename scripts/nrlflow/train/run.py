@@ -23,16 +23,17 @@ def require_inputs(name: str, required: Sequence[str], data: Dataset) -> None:
         raise InputError(f"{name} needs node {' or '.join(required)}: give {required[0]}=FILE.")
 
 
-def check(name: str, need: Need, data: Dataset) -> None:
+def check(name: str, need: Need, data: Dataset, allow_large: bool = False) -> None:
     """Refuse what cannot work, or would take days or fill the disk, before any of it starts."""
     work, files = 0.0, []
     for recipe, params in _with_earlier(need):
         check_step(name, Need(recipe, params), data)
         work += recipe.work_for(data.size, params)
         files += [recipe.file_bytes(data.size, params)] if isinstance(recipe, Stage) else []
-    limits.require_time(name, work / available_cores())
-    limits.require_disk(name, sum(files), Path(tempfile.gettempdir()))
-    limits.require_proportion(name, max(files, default=0), data.size.nodes)
+    with limits.allowing_large(allow_large):
+        limits.require_time(name, work / available_cores())
+        limits.require_disk(name, sum(files), Path(tempfile.gettempdir()))
+        limits.require_proportion(name, max(files, default=0), data.size.nodes)
 
 
 def check_step(name: str, need: Need, data: Dataset) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from nrlflow.embedding import Embedding
+from nrlflow.graph.dataset import Size
 from nrlflow.models.auto import labels, numbers, priorities
 from nrlflow.models.auto.links import LinkModel
 from nrlflow.models.auto.parts import Parts
@@ -25,6 +26,10 @@ class Auto(Model):
     @classmethod
     def columns(cls, params: Any) -> int:
         return 10 * int(params.dim)
+
+    @classmethod
+    def training_cost(cls, size: Size, params: Any) -> tuple[float, float]:
+        return 7e3 * size.nodes, 1 + 1e-4 * size.nodes
 
     @cached_property
     def parts(self) -> Parts:

@@ -40,7 +40,7 @@ class Shortlist:
         self.popular = sparse.csr_array(self.types.starts, dtype=np.float32), sparse.csr_array(leaders)
 
         self.content = features.cosines.get("content around")
-        self.content_targets = by_popularity[self.types.ends.any(axis=1)[by_popularity]][:MAX_CONTENT_TARGETS]
+        self.content_targets = by_popularity[self.types.ends[by_popularity].any(axis=1)][:MAX_CONTENT_TARGETS]
         if self.content is not None:
             self.target_vectors = unit_rows(self.content.right[self.content_targets])
 
