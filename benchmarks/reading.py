@@ -48,6 +48,5 @@ def race(lines: int, row: str, peer: str, read: Callable[[Path], object]) -> Non
 
 CASES = {
     "numbers": partial(race, 10**7, "{},{}\n", "pandas", with_pandas),
-    # The letter at the end keeps these names from being read as serial numbers, which is faster.
     "text": partial(race, 10**7, "user {}x,user {}x,{:.6f}\n", "pandas", with_pandas),
 }

@@ -207,6 +207,7 @@ RING = "".join(f"{a}x,{b}x\n" for a, b in zip("abcdefghijkl", "bcdefghijkla", st
         ("a,b\nb,é\n".encode("cp1252"), "line 2.*encoding=cp1252"),
         (CSV.encode("utf-16-le"), "encoding=utf-16"),
         ('{"nodes": [], "links": []}', "JSON"),
+        ("c small\np edge 3 2\ne 1 2\ne 2 3\n", "DIMACS, which is not read"),
         ("*Vertices 2\n*Edges\n1 3\n", "line 3: an edge needs two numbers from 1 to 2"),
     ],
 )

@@ -47,7 +47,6 @@ def file(tmp_path):
         ("kg.tsv", "id\tfrequency\tsubject\tobject\ne0\t\t1\t2\ne1\t\t2\t3\n", False, PATH),
         ("km.csv", "from,to,dist_km\n1,2,300\n2,3,\n", False, PATH),
         ("p.csv", "gene1,gene2,p_value\n1,2,0.01\n2,3,0\n", False, PATH),
-        ("dimacs.col", "c small\np edge 3 2\ne 1 2\ne 2 3\n", False, PATH),
         ("a.net", "*Vertices 3\n*Arcs\n1 2 .5 c Blue\n2 3 4\n*Edges\n", True, WEIGHTED),
         (
             "b.net",

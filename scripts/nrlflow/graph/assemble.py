@@ -16,6 +16,7 @@ from nrlflow.graph.lookup import own_ids
 from nrlflow.graph.own_splits import ROLES, hold_out_edges, split_labels
 from nrlflow.graph.readers import features, headings
 from nrlflow.graph.readers.edges import Edges, build_dataset
+from nrlflow.graph.readers.features import LabelColumns
 from nrlflow.graph.readers.graphs import list_edges
 from nrlflow.graph.readers.labels import join_labels, read_labels
 from nrlflow.graph.readers.matrices import mat_variable
@@ -30,6 +31,8 @@ KINDS = {
     "positives": "Known positives alone: the other nodes are ranked.",
 }
 MAX_NODE_TYPES = 100
+MAT_LABELS, MAT_FEATURES = ("group", "labels", "label", "gnd", "y"), ("features", "fea", "attributes", "x")
+Tables = dict[str, NodeTable]  # by the keywords of `read_dataset`
 
 
 def assemble(source: Any, nodes: dict[str, Any], held_out: dict[str, Any], options: ReadOptions) -> Dataset:
@@ -41,19 +44,12 @@ def assemble(source: Any, nodes: dict[str, Any], held_out: dict[str, Any], optio
     if data.labels and "labels" not in nodes and (ROLES.keys() & nodes or options.label_kind):
         nodes = {"labels": _by_id(data.labels, data.graph)} | nodes
         options = options.model_copy(update={"label_kind": options.label_kind or data.labels.kind})
-    tables: dict[str, NodeTable] = {}
-    if attributes and "names" not in nodes and _has_names(attributes, options):
-        data = _with_descriptions(data, [attributes], [], options, ["name"])
-    for kind, given in nodes.items():
-        tables[kind] = table = open_nodes(given, kind, data, options)
-        if kind == "names":
-            join(table, data, options.side)
-            names = (
-                features.read_texts(table, [], options, "name") if _has_names(table, options, True) else None
-            )
-            data = replace(data, names=names and features.join_texts(table, names, data.graph.n_nodes))
+    # The names come first, as the other inputs may use them in place of ids.
+    tables = {"names": open_nodes(nodes["names"], "names", data, options)} if "names" in nodes else {}
+    data = _with_names(data, tables.get("names"), attributes, options)
+    tables |= {kind: open_nodes(nodes[kind], kind, data, options) for kind in nodes if kind != "names"}
     if options.add_nodes and tables:
-        data = _add_nodes(data, edges, tables, options)
+        data = _with_names(_add_nodes(data, edges, tables, options), tables.get("names"), attributes, options)
     matches = {kind: join(table, data, options.side) for kind, table in tables.items()}
     data, label_columns = _with_labels(data, tables, options)
     n_nodes = data.graph.n_nodes
@@ -64,28 +60,21 @@ def assemble(source: Any, nodes: dict[str, Any], held_out: dict[str, Any], optio
         texts = features.read_texts(tables["text"], label_columns, options, "text")
         data = replace(data, text=features.join_texts(tables["text"], texts, n_nodes))
         if not any(data.text or ()):
-            raise InputError(
-                f"{tables['text'].table.origin} gives no node of the graph a text. Check its columns."
-            )
+            origin = tables["text"].table.origin
+            raise InputError(f"{origin} gives no node of the graph a text. Check its columns.")
     described = [table for kind, table in tables.items() if kind not in ("test_labels", "validation_labels")]
-    data = _with_descriptions(
-        data, described + [attributes] * bool(attributes), label_columns, options, ["name", "type"]
-    )
+    for table in [*described, attributes] if attributes else described:
+        for role in ("name", "type"):
+            data = _describe(data, table, role, label_columns, options)
+    has_types = data.node_types or (data.edge_details and data.edge_details.types is not None)
+    for role, found in (("name", data.names), ("type", has_types)):
+        if (wanted := getattr(options.columns, role)) and not found:
+            raise InputError(f"No input has the column {wanted!r} for columns.{role}. Check its spelling.")
     for kind, table in tables.items():
         remarks = dict.fromkeys([f"{table.table.origin}:", *table.table.remarks, matches[kind]])
         data.notes[kind.capitalize().replace("_", " ")] = " ".join(remarks)
     if held_out:
-        ends = Columns(
-            source=options.columns.source, target=options.columns.target, weight=False, time=False, type=False
-        )
-        plain = ReadOptions(
-            columns=ends,
-            bipartite=False,
-            comments=options.comments,
-            encoding=options.encoding,
-            header=options.header,
-        )
-        parts = {name: _list_pairs(given, name, plain) for name, given in held_out.items()}
+        parts = {name: _list_pairs(given, name, options) for name, given in held_out.items()}
         data = replace(data, held_out_edges=hold_out_edges(data.graph, parts, data.notes))
     return _with_predicted_type(data, options)
 
@@ -99,20 +88,21 @@ def _read_edges(source: Any, options: ReadOptions, with_negatives: bool) -> tupl
             return data, None
         if isinstance(source, Dataset):
             if not keeps_nodes or (options.directed and not graph.directed):
-                raise InputError(
-                    "bipartite, add_nodes and directed=True need the data set's files. Read them again."
-                )
+                raise InputError("bipartite, add_nodes and directed=True need the files. Read them again.")
             return data.simplified(options.directed is not False, weighted), None
     edges = list_edges(source, "the edges", options, with_negatives)
     return build_dataset(edges, options), edges
 
 
 def _list_pairs(source: Any, name: str, options: ReadOptions) -> Edges:
-    """An array of held-out edges is never a matrix, and has no headings for `columns` to name."""
-    if isinstance(source, np.ndarray | list | tuple):
-        options = ReadOptions(
-            columns=Columns(source=1, target=2, weight=False, time=False, type=False), format="edgelist"
-        )
+    """Held-out edges are their ends alone. An array of them is never a matrix, and has no headings."""
+    is_array = isinstance(source, np.ndarray | list | tuple)
+    first, second = (1, 2) if is_array else (options.columns.source, options.columns.target)
+    ends = Columns(source=first, target=second, weight=False, time=False, type=False)
+    shared = (
+        {"format": "edgelist"} if is_array else options.model_dump(include={"comments", "encoding", "header"})
+    )
+    options = ReadOptions(columns=ends, bipartite=False, **shared)
     return list_edges(source, f"the {name} edges", options, with_negatives=True)
 
 
@@ -141,27 +131,18 @@ def open_nodes(source: Any, kind: str, data: Dataset | None, options: ReadOption
         ids = arrays["ids"].astype(str) if arrays["ids"].dtype.kind == "S" else arrays["ids"]
         return matrix_table(origin, list(map(str, ids.tolist())), arrays["vectors"])
     if form == "mat":
-        usual = (
-            ("group", "labels", "label", "gnd", "y")
-            if kind in ROLES
-            else ("features", "fea", "attributes", "x")
-        )
-        matrix = mat_variable(Path(origin), usual)
+        matrix = mat_variable(Path(origin), MAT_LABELS if kind in ROLES else MAT_FEATURES)
         matrix = sparse.lil_array(matrix.T if matrix.shape[0] == 1 else matrix)
         if kind not in ROLES:
             return matrix_table(origin, list(map(str, range(matrix.shape[0]))), matrix)
         source = dict(enumerate(matrix.toarray()[:, 0] if matrix.shape[1] == 1 else matrix.rows))
     if data and kind == "features" and (sparse.issparse(source) or isinstance(source, np.ndarray)):
         return matrix_table(origin, data.graph.ids.tolist(), source)
-    known = (
-        {*data.graph.ids.tolist(), *own_ids(data.graph), *filter(None, data.names or ())} if data else set()
-    )
-    return read_node_table(source, kind, known, options)
+    known = [*data.graph.ids.tolist(), *own_ids(data.graph), *filter(None, data.names or ())] if data else []
+    return read_node_table(source, kind, set(known), options)
 
 
-def _add_nodes(
-    data: Dataset, edges: Edges | None, tables: dict[str, NodeTable], options: ReadOptions
-) -> Dataset:
+def _add_nodes(data: Dataset, edges: Edges | None, tables: Tables, options: ReadOptions) -> Dataset:
     if edges is None or data.graph.sides is not None:
         raise InputError("add_nodes cannot tell the side of a new node in a bipartite graph. Leave it out.")
     added: set[str] = set()
@@ -170,17 +151,10 @@ def _add_nodes(
         added.update(name for name, row in zip(table.ids, table.rows, strict=True) if row < 0)
     grown = build_dataset(replace(edges, ids=[*edges.ids, *added]), options)
     grown.notes["Added nodes"] = f"{len(added):,} ids that have no edge were added as isolated nodes."
-    if "names" in tables and data.names:
-        join(tables["names"], grown)
-        names = features.read_texts(tables["names"], [], options, "name")
-        return replace(grown, names=features.join_texts(tables["names"], names, grown.graph.n_nodes))
-    name_of = dict(zip(data.graph.ids.tolist(), data.names or (), strict=False))
-    return replace(grown, names=data.names and [name_of.get(node, "") for node in grown.graph.ids.tolist()])
+    return grown
 
 
-def _with_labels(
-    data: Dataset, tables: dict[str, NodeTable], options: ReadOptions
-) -> tuple[Dataset, features.LabelColumns]:
+def _with_labels(data: Dataset, tables: Tables, options: ReadOptions) -> tuple[Dataset, LabelColumns]:
     """Also returns the columns that hold labels, which nothing else may be read from."""
     if "labels" not in tables:
         if ROLES.keys() & tables:
@@ -211,49 +185,41 @@ def _described_by(nodes: NodeTable, role: str, options: ReadOptions) -> list[int
     if role == "name":
         return [] if wanted else features.find_names(nodes)
     typed = [c for c in nodes.others() if headings.plain(table.heading(c)) in ("type", "nodetype", "kind")]
-    return [c for c in typed if wanted is not False and 1 < len(table.text(c).unique()) <= MAX_NODE_TYPES][:1]
+    return [c for c in typed if wanted is not False and 1 < len(table.distinct(c)) <= MAX_NODE_TYPES][:1]
 
 
-def _has_names(nodes: NodeTable, options: ReadOptions, is_given: bool = False) -> bool:
-    """A table that was given as `names` has them, unless it holds types alone."""
-    if is_given:
-        return nodes.others() != _described_by(nodes, "type", options) or not nodes.others()
-    return bool(_described_by(nodes, "name", options))
-
-
-def _with_descriptions(
-    data: Dataset, tables: list[Any], labels: features.LabelColumns, options: ReadOptions, roles: list[str]
+def _with_names(
+    data: Dataset, given: NodeTable | None, own: NodeTable | None, options: ReadOptions
 ) -> Dataset:
-    """Names and types from the first table that has them in a column other than the labels'."""
-    for role in roles:
-        field = "names" if role == "name" else "node_types"
-        for nodes in tables:
-            if getattr(data, field) or not (columns := _described_by(nodes, role, options)):
-                continue
-            if nodes.table.unit == "node":
-                join(nodes, data, options.side)
-            is_label = (
-                options.columns.label is not None and nodes.table.heading(columns[0]) == options.columns.label
-            )
-            if not is_label and features.without_labels(nodes, columns, labels):
-                texts = features.join_texts(
-                    nodes, nodes.table.text(columns[0]).to_pylist(), data.graph.n_nodes
-                )
-                if texts != data.graph.ids.tolist():
-                    data = replace(data, **{field: texts})  # type: ignore[arg-type]
-                    data.notes[f"Node {role}s"] = (
-                        f"From {nodes.table.origin}, {nodes.table.name(*columns)}: "
-                        f"{quoted(filter(None, dict.fromkeys(texts)))}."
-                    )
-    for role in roles * (len(roles) > 1):
-        found = (
-            data.names
-            if role == "name"
-            else data.node_types or (data.edge_details and data.edge_details.types is not None)
-        )
-        if (wanted := getattr(options.columns, role)) and not found:
-            raise InputError(f"No input has the column {wanted!r} for columns.{role}. Check its spelling.")
-    return data
+    """From the table that was `given` as names, unless it holds types alone, or else the graph's `own`."""
+    if given is None:
+        return _describe(data, own, "name", [], options) if own else data
+    join(given, data, options.side)
+    if given.others() and given.others() == _described_by(given, "type", options):
+        return data
+    names = features.read_texts(given, [], options, "name")
+    return replace(data, names=features.join_texts(given, names, data.graph.n_nodes))
+
+
+def _describe(
+    data: Dataset, nodes: NodeTable, role: str, labels: LabelColumns, options: ReadOptions
+) -> Dataset:
+    """Add the nodes' `name` or `type`, if they have none yet and the table has it beside the labels."""
+    field, table = "names" if role == "name" else "node_types", nodes.table
+    if getattr(data, field) or not (columns := _described_by(nodes, role, options)):
+        return data
+    if table.unit == "node":
+        join(nodes, data, options.side)
+    if table.heading(columns[0]) == options.columns.label or not features.without_labels(
+        nodes, columns, labels
+    ):
+        return data
+    texts = features.join_texts(nodes, table.text(columns[0]).to_pylist(), data.graph.n_nodes)
+    if texts == data.graph.ids.tolist():
+        return data
+    examples = quoted(filter(None, dict.fromkeys(texts)))
+    data.notes[f"Node {role}s"] = f"From {table.origin}, {table.name(*columns)}: {examples}."
+    return replace(data, **{field: texts})  # type: ignore[arg-type]
 
 
 def _with_predicted_type(data: Dataset, options: ReadOptions) -> Dataset:
@@ -261,12 +227,8 @@ def _with_predicted_type(data: Dataset, options: ReadOptions) -> Dataset:
         return data
     wanted, details = str(options.predict_type), data.edge_details
     if details is None or details.type_names is None:
-        raise InputError(
-            'predict_type needs edges with types. Name their column, as in columns="{type: relation}".'
-        )
-    if wanted not in details.type_names:
-        raise InputError(
-            f"predict_type: no edge has the type {wanted!r}; {nearest(wanted, details.type_names.tolist())}"
-        )
+        raise InputError('predict_type needs edges with types. Name their column, as in columns="{type: 3}".')
+    if wanted not in (names := details.type_names.tolist()):
+        raise InputError(f"predict_type: no edge has the type {wanted!r}; {nearest(wanted, names)}")
     data.notes["Predicted type"] = f"Link tasks ask about edges of the type {wanted!r}."
     return replace(data, edge_details=replace(details, predicted_type=np.array(wanted)))

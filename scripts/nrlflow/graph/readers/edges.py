@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -58,17 +59,15 @@ def check_declared(origin: str, n_nodes: int, n_edges: int) -> None:
         )
 
 
-def check_weights(weights: np.ndarray, describe: Callable[[int], tuple[str, str]]) -> np.ndarray:
+def check_weights(weights: np.ndarray, describe: Callable[[int], tuple[str, Any]]) -> np.ndarray:
     """`describe` gives the place of an edge and its weight as written."""
     if len(bad := np.flatnonzero(~(((weights >= SMALLEST) & (weights <= LARGEST)) | (weights == 0)))):
         (place, written), weight = describe(int(bad[0])), weights[bad[0]]
         problem = f"{written} is " + ("negative" if weight < 0 else "outside 1e-38 to 3e38")
         problem = f"{quoted([written])} is not a number" if np.isnan(weight) else problem
         raise InputError(
-            f"{place}: the weight {problem if written else 'is missing'} (bad weights: {len(bad):,}). Give "
-            "each "
-            'edge a weight of 0 or more, remove the edge, or ignore all weights with columns="{weight: '
-            'false}".'
+            f"{place}: the weight {'is missing' if written == '' else problem} (bad weights: {len(bad):,}). "
+            'Give each edge a weight of 0 or more, or ignore all weights with columns="{weight: false}".'
         )
     return weights
 
@@ -89,17 +88,14 @@ def build_dataset(edges: Edges, options: ReadOptions) -> Dataset:
         edges = _separate_sides(edges)
     ids, sides, rank = _order_nodes(edges, notes)
     directed, notes["Direction"] = _direction(edges, options)
-    listed = np.arange(len(edges.sources))
-    sources, targets = rank[edges.sources], rank[edges.targets]
-    if directed and edges.mutual is not None:
-        back = np.flatnonzero(edges.mutual & (sources != targets))
-        listed, sources, targets = (
-            np.r_[listed, back],
-            np.r_[sources, targets[back]],
-            np.r_[targets, sources[back]],
-        )
+    # `listed` has the place in the input of each edge that is kept.
+    listed, sources, targets = np.arange(len(edges.sources)), rank[edges.sources], rank[edges.targets]
     if not directed:
         sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
+    elif edges.mutual is not None:
+        back = np.flatnonzero(edges.mutual & (sources != targets))
+        sources, targets = np.r_[sources, targets[back]], np.r_[targets, sources[back]]
+        listed = np.r_[listed, back]
     keys = sources * len(ids) + targets
     zero = None if edges.weights is None else edges.weights == 0
     for heading, marked in (("Known negatives", edges.negative), ("Zero weights", zero)):
@@ -110,14 +106,12 @@ def build_dataset(edges: Edges, options: ReadOptions) -> Dataset:
     matrix = _merge(keys, None if edges.weights is None else edges.weights[listed], ids, options, notes)
     # SNAP and Gephi call a graph directed also when it lists every edge both ways.
     if directed and options.directed is None and edges.headings is not None and not (matrix != matrix.T).nnz:
-        return build_dataset(
-            replace(edges, directed=False, remarks=[*edges.remarks, "All run both ways."]), options
-        )
+        edges = replace(edges, directed=False, remarks=[*edges.remarks, "All run both ways."])
+        return build_dataset(edges, options)
     graph = replace(Graph.from_matrix(matrix, ids, directed), sides=sides)
     headed = edges.headings if edges.headings and all(edges.headings) else None
-    return Dataset(
-        graph, notes=notes, edge_details=_details(edges, keys, listed, len(ids), notes), end_headings=headed
-    )
+    details = _details(edges, keys, listed, len(ids), notes)
+    return Dataset(graph, notes=notes, edge_details=details, end_headings=headed)
 
 
 def _order_nodes(edges: Edges, notes: dict[str, str]) -> tuple[list[str], np.ndarray | None, np.ndarray]:
@@ -140,17 +134,12 @@ def _direction(edges: Edges, options: ReadOptions) -> tuple[bool, str]:
     if edges.sides is not None:
         return False, "Undirected, as every bipartite graph is: a walk must be able to cross back."
     if options.directed is None and edges.directed is None:
-        return (
-            False,
-            "Undirected, the default for a list of edges; set directed=true if they have a direction.",
-        )
-    directed = bool(edges.directed if options.directed is None else options.directed)
-    why = "as asked" + ", although the input is not" * (edges.directed == (not directed))
-    return (
-        directed,
-        f"{'Directed' if directed else 'Undirected'}, "
-        f"{'as the input is' if options.directed is None else why}.",
-    )
+        return False, "Undirected, the default for a list of edges; set directed=true if they are not."
+    directed, why = bool(edges.directed), "as the input is"
+    if options.directed is not None:
+        directed, why = options.directed, "as asked"
+        why += ", although the input is not" if edges.directed == (not directed) else ""
+    return directed, f"{'Directed' if directed else 'Undirected'}, {why}."
 
 
 def _separate_sides(edges: Edges) -> Edges:
@@ -159,11 +148,8 @@ def _separate_sides(edges: Edges) -> Edges:
     used[0, edges.sources] = used[1, edges.targets] = True
     used[0] |= ~used[1]  # an adjacency list's rows without neighbours
     numbers, (sides, names) = (used.cumsum() - 1).reshape(used.shape), np.nonzero(used)
-    ids, sources, targets = (
-        [edges.ids[name] for name in names],
-        numbers[0, edges.sources],
-        numbers[1, edges.targets],
-    )
+    ids = [edges.ids[name] for name in names]
+    sources, targets = numbers[0, edges.sources], numbers[1, edges.targets]
     return replace(edges, ids=ids, sources=sources, targets=targets, sides=sides.astype(bool))
 
 
@@ -184,11 +170,9 @@ def _merge(
         raise InputError("The weights of a repeated edge add up to over 3e38. Scale the weights down.")
     if len(repeats := keys[~is_first]):
         rule = "Each counts once, with its largest weight; repeated_edges=sum would add them up."
-        notes["Repeats"] = (
-            f"Repeated: {len(repeats):,} of the listed edges, such as "
-            f"{quoted(ids[row] for row in divmod(repeats[0], n))}. "
-            f"{'Their weights were added.' if summing else rule}"
-        )
+        rule = "Their weights were added." if summing else rule
+        example = quoted(ids[row] for row in divmod(repeats[0], n))
+        notes["Repeats"] = f"Repeated: {len(repeats):,} of the listed edges, such as {example}. {rule}"
     rows, columns = np.divmod(keys[is_first], n)
     return sparse.csr_array((merged, columns, np.searchsorted(rows, np.arange(n + 1))), shape=(n, n))
 
@@ -204,6 +188,7 @@ def _sorting_order(keys: np.ndarray) -> np.ndarray:
 def _details(
     edges: Edges, keys: np.ndarray, listed: np.ndarray, n: int, notes: dict[str, str]
 ) -> EdgeDetails | None:
+    """A row for each type of each edge, with its earliest time."""
     if (edges.times is None and edges.types is None) or not len(keys):
         return None
     times = np.zeros(len(keys)) if edges.times is None else edges.times[listed]
@@ -218,10 +203,8 @@ def _details(
     details = EdgeDetails(np.column_stack(np.divmod(keys, n)))
     if edges.times is not None:
         details = replace(details, times=np.minimum.reduceat(times[order], firsts))
-        span = [
-            np.datetime64(int(t), "s") if 1e7 < abs(times).max() < 1e11 else t
-            for t in (times.min(), times.max())
-        ]
+        span = np.array([times.min(), times.max()])
+        span = span.astype(int).astype("datetime64[s]") if 1e7 < abs(span).max() < 1e11 else span
         notes["Times"] = f"From {span[0]} to {span[1]}. A repeated edge has its earliest time."
     if edges.types is not None:
         details = replace(details, types=types, type_names=type_names)

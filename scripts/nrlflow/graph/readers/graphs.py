@@ -28,52 +28,25 @@ OPENINGS = {
     "graphml": rb"(?s)<.*<graphml|<graphml",
     "gml": rb"(Creator.*\s+)?(Version.*\s+)?graph\s*\[",
     "pajek": rb"(?i)(%.*\s+)*\*(vertices|network)\b",
-    "dimacs": rb"(c\b.*\s+)*p +[a-z]+ +\d+ +\d+ *\n",
-    "other": rb'(?i)<\?xml|<!doctype|<html|(strict )?(di)?graph\b.*\{\s|[\[{]\s*(\[|\{\s*"|"[^"]*"\s*:)',
+    "DIMACS": rb"(c\b.*\s+)*p +[a-z]+ +\d+ +\d+ *\n",
+    "JSON": rb'[\[{]\s*(\[|\{\s*"|"[^"]*"\s*:)',
+    "XML or HTML": rb"(?i)<\?xml|<!doctype|<html",
+    "DOT": rb"(?i)(strict )?(di)?graph\b.*\{\s",
 }
+UNREAD_FORMATS = ("DIMACS", "JSON", "XML or HTML", "DOT")
 
 
 def list_edges(source: Any, origin: str, options: ReadOptions, with_negatives: bool = False) -> Edges:
     """`origin` is what messages call a source that is no file."""
     if isinstance(source, str | os.PathLike):
-        path, sheets, origin = Path(source), (origin.removeprefix("the "), "links"), str(source)
-        form = options.format or suffix(path)[1:]
-        if form not in MATRIX_FORMATS + NETWORKX_FORMATS:
-            source = open_table(path, sheets, options)
-        if isinstance(source, bytes) and not options.format:
-            form = next(
-                (name for name, start in OPENINGS.items() if re.match(start, source[:9000].lstrip())), form
-            )
-        if form == "other":
-            raise InputError(
-                f"{path} looks like JSON, XML, HTML or DOT, which are not read. Export it as CSV or GraphML, "
-                "or set format=edgelist if it is a list of edges."
-            )
-        if form in MATRIX_FORMATS:
-            return read_matrix_file(path, form, options)
-        if form in NETWORKX_FORMATS:
-            source = read_networkx_file(path, form, options)
-        elif isinstance(source, bytes):
-            return read_edge_text(path, source, form, options, with_negatives)
+        return _read_file(Path(source), origin.removeprefix("the "), options, with_negatives)
     if isinstance(source, Graph):
-        if options.bipartite and source.sides is None and not source.directed:
-            raise InputError("This graph was read without sides. Read its file again with bipartite=True.")
-        pairs, weights = source.edges()
-        sides = None if options.bipartite is False else source.sides
-        edges = Edges(
-            origin,
-            source.ids.tolist() if sides is None else own_ids(source),
-            pairs[:, 0],
-            pairs[:, 1],
-            sides=sides,
-        )
-        edges.weights = None if options.columns.weight is False else weights
-        return replace(edges, directed=source.directed, mutual=np.full(len(pairs), not source.directed))
+        return _graph_edges(source, origin, options)
     if isinstance(source, list | tuple) and all(isinstance(row, list | tuple) for row in source):
         source = pd.DataFrame(source, dtype=object)
     elif isinstance(source, np.ndarray) and _holds_pairs(source, origin, options):
         source = pd.DataFrame(source)
-    if isinstance(source, pd.Series):
+    elif isinstance(source, pd.Series):
         source = source.to_frame(source.name or "weight")
     if isinstance(source, pd.DataFrame):
         is_numbered = source.index.dtype.kind == "i" and not any(source.index.names)
@@ -86,10 +59,36 @@ def list_edges(source: Any, origin: str, options: ReadOptions, with_negatives: b
         return matrix_edges(source, origin, options)
     if hasattr(source, "is_multigraph"):
         return networkx_edges(source, origin, options)
-    raise InputError(
-        "A graph must be a path, DataFrame, list of pairs, networkx graph or matrix, not a "
-        f"{type(source).__name__}."
-    )
+    forms = "a path, DataFrame, list of pairs, networkx graph or matrix"
+    raise InputError(f"A graph must be {forms}, not a {type(source).__name__}.")
+
+
+def _read_file(path: Path, sheet: str, options: ReadOptions, with_negatives: bool) -> Edges:
+    form = options.format or suffix(path)[1:]
+    is_table = form not in MATRIX_FORMATS + NETWORKX_FORMATS
+    content = open_table(path, (sheet, "links"), options.encoding) if is_table else b""
+    if not isinstance(content, bytes):
+        return list_edges(content, str(path), options, with_negatives)
+    if not options.format:
+        form = next((name for name in OPENINGS if re.match(OPENINGS[name], content[:9000].lstrip())), form)
+    if form in UNREAD_FORMATS:
+        other = "" if form == "DIMACS" else ", or set format=edgelist if it is a list of edges"
+        raise InputError(f"{path} looks like {form}, which is not read. Export it as CSV or GraphML{other}.")
+    if form in MATRIX_FORMATS:
+        return read_matrix_file(path, form, options)
+    if form in NETWORKX_FORMATS:
+        return networkx_edges(read_networkx_file(path, form, options), str(path), options)
+    return read_edge_text(path, content, form, options, with_negatives)
+
+
+def _graph_edges(graph: Graph, origin: str, options: ReadOptions) -> Edges:
+    if options.bipartite and graph.sides is None and not graph.directed:
+        raise InputError("This graph was read without sides. Read its file again with bipartite=True.")
+    (pairs, weights), sides = graph.edges(), None if options.bipartite is False else graph.sides
+    ids = graph.ids.tolist() if sides is None else own_ids(graph)
+    edges = Edges(origin, ids, pairs[:, 0], pairs[:, 1], weights, graph.directed, sides)
+    edges.mutual = np.full(len(pairs), not graph.directed)
+    return replace(edges, weights=None) if options.columns.weight is False else edges
 
 
 def _holds_pairs(array: np.ndarray, origin: str, options: ReadOptions) -> bool:

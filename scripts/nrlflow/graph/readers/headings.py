@@ -49,6 +49,16 @@ def find(header: Sequence[str], vocabulary: set[str], among: Iterable[int]) -> l
     return [c for c in found if re.sub("(node)?(id)?$", "", plain(header[c])) in vocabulary] or found
 
 
+def ends(header: Sequence[str]) -> list[int]:
+    """The two columns that are headed like `source` and `target`, or like `user` and `item`."""
+    columns = [column for column, name in enumerate(header) if not means(name, TIME | TYPE)]
+    for vocabularies in ((SOURCE, TARGET), (USER, ITEM)):
+        sources, targets = (find(header, vocabulary, columns) for vocabulary in vocabularies)
+        if sources and targets and sources[0] != targets[0]:
+            return [sources[0], targets[0]]
+    return []
+
+
 def numbered_pair(header: Sequence[str]) -> list[int]:
     """Two columns like `node_1` and `node_2`, or `geneA` and `geneB`, that no third continues."""
     names = [words(heading) for heading in header[:100]]

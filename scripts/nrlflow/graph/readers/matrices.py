@@ -30,27 +30,22 @@ def mat_variable(path: Path, usual_names: tuple[str, ...], square: bool = False)
 
 def read_matrix_file(path: Path, form: str, options: ReadOptions) -> Edges:
     if form == "mat":
-        return matrix_edges(
-            mat_variable(path, ("network", "a", "adj", "adjacency", "w"), True), str(path), options
-        )
+        matrix = mat_variable(path, ("network", "a", "adj", "adjacency", "w"), square=True)
+        return matrix_edges(matrix, str(path), options)
     with reading(path, "Matrix Market" if form == "mtx" else "a SciPy sparse matrix"):
         if form == "npz":
             return matrix_edges(sparse.load_npz(io.BytesIO(read_bytes(path))), str(path), options)
         text = read_text(path, options.encoding)
         _, _, entries, _, field, _ = scipy.io.mminfo(io.BytesIO(text))
         if entries > len(text):
-            raise InputError(
-                f"{path} declares {entries:,} entries, which it is too short to hold. Is it whole?"
-            )
+            raise InputError(f"{path} declares {entries:,} entries, and is too short for them. Is it whole?")
         matrix = scipy.io.mmread(io.BytesIO(text))
     return matrix_edges(matrix.astype(bool) if field == "pattern" else matrix, str(path), options, first_id=1)
 
 
 def matrix_edges(matrix: Any, origin: str, options: ReadOptions, first_id: int = 0) -> Edges:
     if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
-        raise InputError(
-            f"{origin} needs 2 dimensions and real numbers, not {matrix.ndim} and {matrix.dtype}."
-        )
+        raise InputError(f"{origin} needs 2 dimensions of real numbers, not {matrix.ndim} of {matrix.dtype}.")
     n_rows, n_columns = matrix.shape
     check_declared(origin, max(matrix.shape), matrix.size)
     if n_rows != n_columns and not options.bipartite:
@@ -63,10 +58,8 @@ def matrix_edges(matrix: Any, origin: str, options: ReadOptions, first_id: int =
     if options.columns.weight is False or matrix.dtype == bool:
         merged.data = (merged.data != 0).astype(np.float64)
     (rows, columns), weights = merged.tocoo().coords, merged.data
-    check_weights(
-        weights,
-        lambda e: (f"{origin}, row {rows[e] + first_id}, column {columns[e] + first_id}", str(weights[e])),
-    )
+    place = "{}, row {}, column {}".format
+    check_weights(weights, lambda e: (place(origin, rows[e] + first_id, columns[e] + first_id), weights[e]))
     ids = [str(row + first_id) for row in range(n_rows)]
     remarks = [f"Read as a matrix whose rows are the nodes {first_id} to {n_rows - 1 + first_id}."]
     directed = n_rows != n_columns or bool((merged != merged.T).nnz)
@@ -79,6 +72,5 @@ def matrix_edges(matrix: Any, origin: str, options: ReadOptions, first_id: int =
             "give the matrix whose rows are one side and whose columns are the other."
         )
     ids += [str(column + first_id) for column in range(n_columns)]
-    return Edges(
-        origin, ids, rows, columns + n_rows, weights, sides=np.arange(len(ids)) >= n_rows, remarks=remarks
-    )
+    sides = np.arange(len(ids)) >= n_rows
+    return Edges(origin, ids, rows, columns + n_rows, weights, sides=sides, remarks=remarks)

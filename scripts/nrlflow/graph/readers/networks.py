@@ -13,10 +13,10 @@ from xml.etree import ElementTree
 import numpy as np
 
 from nrlflow.errors import InputError
-from nrlflow.graph.readers.edge_columns import read_details, read_weights
+from nrlflow.graph.readers.edge_columns import read_attributes
 from nrlflow.graph.readers.edges import Edges
 from nrlflow.graph.readers.options import ReadOptions
-from nrlflow.graph.readers.sources import quoted, read_bytes, read_text, reading
+from nrlflow.graph.readers.sources import read_bytes, read_text, reading
 from nrlflow.graph.readers.table import Table
 
 NETWORKX_FORMATS = ("graphml", "gml", "gexf")
@@ -40,9 +40,8 @@ def read_networkx_file(path: Path, form: str, options: ReadOptions) -> Any:
             return nx.read_graphml(io.BytesIO(ElementTree.tostring(root)))
         # networkx refuses a repeated edge outside a multigraph, and an exponent without a point.
         text = read_text(path, options.encoding, by_lines=False).decode()
-        text = (
-            text if "multigraph" in text else re.sub(r"\bgraph\s*\[", "graph [ multigraph 1", text, count=1)
-        )
+        if "multigraph" not in text:
+            text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1", text, count=1)
         text = re.sub(r'"[^"]*"|(?<=\s)([-+]?\d+)(?=[eE][-+]?\d)', lambda m: m[0] + ".0" * bool(m[1]), text)
         graph = nx.parse_gml(text, label=None)
     labels = {node: str(label) for node, label in graph.nodes(data="label") if label is not None}
@@ -75,30 +74,21 @@ def networkx_edges(graph: Any, origin: str, options: ReadOptions) -> Edges:
         raise InputError(f"{origin}: two nodes have the id {twice!r} when written as text. Rename one.")
     listed = list(graph.edges(data=True))
     sources, targets = np.array([(number[u], number[v]) for u, v, _ in listed], np.int64).reshape(-1, 2).T
-    edges = Edges(
-        origin, ids, sources, targets, directed=graph.is_directed(), nodes=node_attributes(graph, origin)
-    )
-    edges.mutual = None if graph.is_directed() else np.ones(len(listed), bool)
+    edges = Edges(origin, ids, sources, targets, directed=graph.is_directed())
+    edges.nodes, edges.mutual = node_attributes(graph, origin), np.full(len(listed), not graph.is_directed())
     places = [f"{ids[u]!r}, {ids[v]!r}" for u, v in zip(sources.tolist(), targets.tolist(), strict=True)]
-    table = _attributes(
-        origin, places, [record for _, _, record in listed], graph.graph.get("edge_default", {})
-    )
+    table = _attributes(origin, places, [edge[2] for edge in listed], graph.graph.get("edge_default", {}))
     edges.table = table = replace(table, lines=np.array(places, object), unit="edge")
-    roles, wanted = {0: "id"}, options.columns.weight
-    if wanted is None:
-        wanted = next((key for key in ("weight", "Weight", "value") if key in table.header), False)
-    if wanted is not False:
-        roles[column := table.locate(wanted, "weight")] = "weight"
-        edges.weights = read_weights(table, column, options)
-    read_details(edges, table, roles, options)
+    # Graph files hold many other numbers, such as those of a drawing, so only the usual keys are weights.
+    usual = [key for key in ("weight", "Weight", "value") if key in table.header]
+    weight = [*usual, False][0] if options.columns.weight is None else options.columns.weight
+    columns, roles = options.columns.model_copy(update={"weight": weight}), {0: "id"}
+    read_attributes(edges, table, roles, options.model_copy(update={"columns": columns}))
     edges.remarks = [f"The attribute {table.header[c]!r} is the {role}." for c, role in roles.items() if c]
     marks = [str(mark) for _, mark in graph.nodes(data="bipartite")]
     if options.bipartite and len(set(marks)) == 2 and "None" not in marks:
         edges.sides = np.array(marks) == max(marks)
-        if len(within := np.flatnonzero(edges.sides[sources] == edges.sides[targets])):
-            raise InputError(
-                f"{origin}: the edge {quoted(listed[within[0]][:2])} stays on one side. Remove it."
-            )
+        table.refuse(edges.sides[sources] == edges.sides[targets], "the edge stays on one side. Remove it.")
     elif options.bipartite and not graph.is_directed():
         raise InputError(f"{origin}: for bipartite=true, give each node the attribute 'bipartite', 0 or 1.")
     return edges

@@ -14,6 +14,7 @@ from nrlflow.errors import InputError
 LARGEST = float(np.finfo(np.float32).max)
 UNIX_TIMES_FROM = 3e8  # 1979
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?"}
+TRUTH = dict.fromkeys(("0", "0.0", "false", "no"), False) | dict.fromkeys(("1", "1.0", "true", "yes"), True)
 DATE = re.compile(
     r"\d{1,4}[-/.]\d\d?[-/.]\d\d|\d{4}[-/]\d\d?\b|(?i:.*(\b[a-z]{3,9}\b.*\b\d{4}|\d-[a-z]{3}-\d\d)\b)"
 )
@@ -23,6 +24,10 @@ _PATTERNS = {
     for (name, group), mark in zip(_GROUP_MARKS.items(), (r"\.", ","), strict=True)
 }
 Place = Callable[[int], str]
+
+
+def matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    return np.array(pc.match_substring_regex(texts, pattern))
 
 
 def is_number(text: str) -> bool:
@@ -40,9 +45,9 @@ def parse_numbers(texts: pa.Array, decimal: str | None, place: Place) -> np.ndar
         with suppress(pa.ArrowInvalid):
             return np.asarray(texts.cast(pa.float64()))
     texts = pc.utf8_normalize(texts, "NFKC")
-    fits = {name: np.asarray(pc.match_substring_regex(texts, form)) for name, form in _PATTERNS.items()}
+    fits = {name: matches(texts, form) for name, form in _PATTERNS.items()}
     if decimal is None:
-        commas = np.asarray(pc.match_substring(texts, ",")) & (fits["point"] | fits["comma"])
+        commas = matches(texts, ",") & (fits["point"] | fits["comma"])
         telling = fits["point"] != fits["comma"]
         if commas.any() and not telling.any():
             raise InputError(
@@ -51,9 +56,8 @@ def parse_numbers(texts: pa.Array, decimal: str | None, place: Place) -> np.ndar
             )
         decimal = "comma" if commas.any() and fits["comma"][(telling * (1 + commas)).argmax()] else "point"
     texts = pc.replace_substring_regex(pc.if_else(fits[decimal], texts, "nan"), _GROUP_MARKS[decimal], "")
-    return np.asarray(
-        pc.replace_substring(pc.replace_substring(texts, ",", "."), "−", "-").cast(pa.float64())
-    )
+    texts = pc.replace_substring(pc.replace_substring(texts, ",", "."), "−", "-")
+    return np.asarray(texts.cast(pa.float64()))
 
 
 def parse_dates(texts: pa.Array, day_first: bool | None, place: Place) -> np.ndarray:
@@ -70,10 +74,8 @@ def parse_dates(texts: pa.Array, day_first: bool | None, place: Place) -> np.nda
             )
         day_first = bool(shown[0] if day_first is None else day_first)
         # pandas would swap a day and a month that do not fit, and put a bare "Monday" in this week.
-        fitting = written.where(
-            np.array([bool(DATE.match(w)) for w in written]) & ~(fields[:, int(day_first)] > 12)
-        )
-        others = pd.to_datetime(fitting, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
+        fits = np.array([bool(DATE.match(text)) for text in written]) & ~(fields[:, int(day_first)] > 12)
+        others = pd.to_datetime(written.where(fits), "coerce", day_first, utc=True, format="mixed")
         dates = dates.where(dates.notna(), others)
     return np.asarray((dates - pd.Timestamp(0, tz="UTC")).total_seconds())[codes]
 

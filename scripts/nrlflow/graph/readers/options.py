@@ -46,6 +46,14 @@ class Columns(Settings):
     def _accept_one(cls, value: Any) -> Any:
         return [value] if isinstance(value, int | str) else value
 
+    def given(self, role: str) -> list[Column]:
+        """The columns that the user named for a role: none, one or several."""
+        value = getattr(self, role)
+        return value if isinstance(value, list) else [] if value is None or value is False else [value]
+
+    def headings(self, *roles: str) -> list[str]:
+        return [str(name).casefold() for role in roles for name in self.given(role)]
+
 
 class ReadOptions(Settings):
     """`format`, `header` and `separator` describe the edge file; docs/inputs.md explains each option."""

@@ -4,7 +4,6 @@ import bz2
 import gzip
 import io
 import lzma
-import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -57,11 +56,8 @@ def check_archive(path: Path) -> None:
     """The same for a workbook or an npz file, in which padded ids pack tightly and are read in blocks."""
     if suffix(path) in (".npz", ".xlsx") and zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
-            check_size(
-                path,
-                sum(m.file_size for m in archive.infolist() if m.filename != "ids.npy"),
-                path.stat().st_size,
-            )
+            unpacked = sum(member.file_size for member in archive.infolist() if member.filename != "ids.npy")
+        check_size(path, unpacked, path.stat().st_size)
 
 
 def read_bytes(path: Path, by_lines: bool = False) -> bytes:
@@ -99,7 +95,5 @@ def read_text(path: Path, encoding: str, by_lines: bool = True) -> bytes:
         line = text.count(b"\n", 0, at) + 1
         raise InputError(f"{path}, line {line}: a NUL character is no part of a text file. {remedy}")
     text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
-    # Excel's hint at the separator, and the fence around a table copied from Markdown.
-    if hint := re.match(rb'"?sep=."?(?=\n)|```\w*(?=\n)', text):
-        text = text[hint.end() :].rstrip().removesuffix(b"```")
-    return text
+    # The opening fence of a table copied from Markdown is skipped as a title.
+    return text.rstrip().removesuffix(b"```") if text.startswith(b"```") else text

@@ -1,6 +1,5 @@
 """The one kind of table that files and data frames become, held by Arrow."""
 
-import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,14 +17,16 @@ from nrlflow.graph.readers.sources import quoted
 
 TEXT = pa.large_string()
 SAMPLE_ROWS = 500
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
+ALL = slice(None)
 
 
 @dataclass(eq=False)
 class Table:
     """`cells` are typed columns, or for a text file a list of cells for each row, of any width.
 
-    Messages call row i `unit` `lines[i]`. Of a text file, `raw` has the rows as written, and
-    `comments` the comments above them.
+    Messages call row i `unit` `lines[i]`. Of a text file, `content` is the whole text, and
+    `comments` are those above the rows. `remarks` tell the user how the table was read.
     """
 
     origin: str
@@ -34,26 +35,22 @@ class Table:
     header: tuple[str, ...] = ()
     unit: str = "line"
     separator: str = ""
-    raw: pa.ChunkedArray | None = None
+    content: bytes = b""
     comments: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, origin: str, columns: Iterable[tuple[Any, Any]], unit: str = "row") -> Self:
         """From pairs of a heading and its values."""
-        names, arrays = zip(
-            *((str(name), _to_arrow(values, origin)) for name, values in columns), strict=True
-        )
+        names, arrays = zip(*((str(name), _to_arrow(cells, origin)) for name, cells in columns), strict=True)
         return cls(origin, pa.table(list(arrays), names), np.arange(1, len(arrays[0]) + 1), names, unit)
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def __getitem__(self, rows: slice | np.ndarray) -> Self:
-        def pick(array: Any) -> Any:
-            return array[rows] if isinstance(rows, slice) else array.filter(pa.array(rows))
-
-        return replace(self, cells=pick(self.cells), lines=self.lines[rows], raw=self.raw and pick(self.raw))
+        cells = self.cells[rows] if isinstance(rows, slice) else self.cells.filter(pa.array(rows))
+        return replace(self, cells=cells, lines=self.lines[rows])
 
     @cached_property
     def widths(self) -> np.ndarray:
@@ -66,32 +63,32 @@ class Table:
     def usual_width(self) -> int:
         return int(np.bincount(self.widths[:SAMPLE_ROWS], minlength=1).argmax())
 
-    def column(self, column: int) -> pa.Array:
+    def column(self, column: int, rows: slice | np.ndarray = ALL) -> pa.Array:
         if not self.separator:
-            return self.cells.column(column).combine_chunks()
-        starts = np.asarray(self.cells.offsets)[:-1]
-        return self.cells.values.take(pa.array(starts + column, mask=self.widths <= column))
+            values = self.cells.column(column)
+            return (values[rows] if isinstance(rows, slice) else values.take(rows)).combine_chunks()
+        starts = np.asarray(self.cells.offsets)[:-1][rows]
+        return self.cells.values.take(pa.array(starts + column, mask=self.widths[rows] <= column))
 
-    def text(self, column: int, step: int = 1) -> pa.Array:
+    def text(self, column: int, rows: slice | np.ndarray = ALL) -> pa.Array:
         """A column as text, in which a missing cell is empty and a list is joined by spaces."""
-        values = self[::step].column(column) if self.separator and step > 1 else self.column(column)[::step]
+        values = self.column(column, rows)
         if pa.types.is_nested(values.type):
             values = pc.binary_join(values.cast(pa.list_(pa.string())), " ")
         return values.cast(TEXT).fill_null("")
 
+    def distinct(self, column: int) -> list[str]:
+        return self.text(column).unique().to_pylist()
+
     def sample(self, column: int) -> list[str]:
         """The cells that are not empty, of some rows from all over the table."""
-        texts = self.text(column, len(self) // SAMPLE_ROWS + 1).to_pylist()
-        return (
-            list(filter(None, texts))
-            or pc.filter(t := self.text(column), pc.not_equal(t, ""))[:9].to_pylist()
-        )
+        texts = self.text(column, slice(None, None, len(self) // SAMPLE_ROWS + 1)).to_pylist()
+        return list(filter(None, texts)) or list(filter(None, self.distinct(column)))[:9]
 
     def row(self, row: int) -> list[str]:
-        line = self[row : row + 1]
-        return (
-            line.cells[0].as_py() if self.separator else [line.text(c)[0].as_py() for c in range(self.width)]
-        )
+        if self.separator:
+            return self.cells[row].as_py()
+        return [self.text(column, slice(row, row + 1))[0].as_py() for column in range(self.width)]
 
     def cells_from(self, column: int) -> tuple[np.ndarray, pa.Array]:
         """The rows and the texts of a text file's cells in or after a column, but for the empty."""
@@ -103,7 +100,7 @@ class Table:
         """Rows × columns, with NaN for what is not a number."""
         if not self.separator and all(is_numeric(self.cells.column(c).type) for c in columns):
             return np.column_stack([self.column(c).to_numpy(False) for c in columns]).astype(float)
-        texts = pa.concat_arrays([self.text(column) for column in columns])
+        texts = pa.chunked_array([self.text(column) for column in columns])
         return parse_numbers(texts, decimal, lambda at: self.place(at % len(self))).reshape(-1, len(self)).T
 
     def place(self, row: int) -> str:
@@ -132,9 +129,9 @@ class Table:
         raise InputError(f"{self.origin} has no column {wanted!r} for columns.{role}: {hint}")
 
     def refuse(self, bad: np.ndarray, problem: str) -> None:
-        """Stop at the first bad row, if there is one."""
-        if bad.any():
-            row = int(bad.argmax())
+        """Stop at the first bad row, if there is one. `bad` is a mask or the rows themselves."""
+        if len(rows := np.flatnonzero(bad) if bad.dtype == bool else bad):
+            row = int(rows.min())
             raise InputError(f"{self.place(row)}: {problem} The cells are {quoted(self.row(row), 5)}.")
 
     def refuse_wide_rows(self) -> None:
@@ -155,9 +152,7 @@ def _to_arrow(values: Any, origin: str) -> pa.Array:
         kinds = set(map(type, values))
         if any(issubclass(kind, Mapping) for kind in kinds):
             raise InputError(f"{origin}: each id needs a value or a list of values, not a mapping.")
-        if lists := tuple(
-            kind for kind in kinds if issubclass(kind, Collection) and not issubclass(kind, str)
-        ):
+        if lists := tuple(k for k in kinds if issubclass(k, Collection) and not issubclass(k, str)):
             items = [list(v) if isinstance(v, lists) else [] if pd.isna(v) else [v] for v in values]
             offsets = np.cumsum([0, *map(len, items)])
             return pa.LargeListArray.from_arrays(offsets, _to_arrow([x for v in items for x in v], origin))
@@ -168,29 +163,19 @@ def _to_arrow(values: Any, origin: str) -> pa.Array:
     return array.cast(array.type.value_type) if pa.types.is_dictionary(array.type) else array
 
 
-def encode(texts: pa.Array) -> tuple[list[str], np.ndarray]:
-    """The different texts, and for each of `texts` its index among them."""
-    # Serial numbers behind one prefix, as in `17` or `user 17`, index a table, which is faster than hashing.
-    sample = texts[:: len(texts) // SAMPLE_ROWS + 1].to_pylist()
-    prefix = os.path.commonprefix(sample).rstrip("123456789")  # noqa: RUF071
-    if len(texts) > 10_000 and all(text[len(prefix) :].isdecimal() for text in sample):
-        rests = (
-            pc.binary_slice(texts.view(pa.large_binary()), len(prefix.encode()), 1 << 30).view(TEXT)
-            if prefix
-            else texts
-        )
-        digits = np.asarray(pc.binary_length(rests))
-        are_serial = pc.all(pc.and_(pc.starts_with(texts, prefix), pc.ascii_is_decimal(rests))).as_py()
-        if are_serial and digits.max() <= min(8, np.log10(10 * len(texts))):
-            keys = (
-                np.asarray(rests.cast(pa.int32())) + (10 ** np.arange(9, dtype="i4"))[digits]
-            )  # 07 is not 7
+def encode(*parts: pa.Array) -> tuple[list[str], np.ndarray]:
+    """The different texts, and for each text of the parts, end to end, its index among them."""
+    texts = pa.chunked_array(parts, TEXT)
+    if len(texts) > 10_000 and pc.all(pc.ascii_is_decimal(texts)).as_py():
+        digits = np.asarray(pc.binary_length(texts))
+        if digits.max() <= min(8, np.log10(10 * len(texts))):
+            # Small numbers index a table, which is faster than hashing. A 1 in front keeps 07 apart from 7.
+            keys = np.asarray(texts.cast(pa.int32())) + (10 ** np.arange(9, dtype="i4"))[digits]
             present = np.zeros(keys.max() + 1, bool)
             present[keys] = True
-            return [prefix + str(key)[1:] for key in np.flatnonzero(present).tolist()], (
-                present.cumsum(dtype="i4") - 1
-            )[keys]
-    encoded = texts.dictionary_encode()
+            names = [str(key)[1:] for key in np.flatnonzero(present).tolist()]
+            return names, (present.cumsum(dtype="i4") - 1)[keys]
+    encoded = texts.dictionary_encode().combine_chunks()
     return encoded.dictionary.to_pylist(), np.asarray(encoded.indices)
 
 
