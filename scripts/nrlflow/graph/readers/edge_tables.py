@@ -99,7 +99,8 @@ def _adjacency_list(table: Table, first: int) -> Edges:
 
 def _pajek(table: Table, options: ReadOptions) -> Edges:
     """A line that declares the nodes 1 to n, then their names, then edges. An arc is directed."""
-    section, sizes, name_of, listed = "", [], {}, []
+    sizes: list[int] = []
+    section, name_of, listed = "", {}, []
     for row, (first, *rest) in enumerate(table.cells.to_pylist()):
         second, third = [*rest, "", ""][:2]
         if first.lower() == "*vertices" and not sizes:
@@ -121,9 +122,8 @@ def _pajek(table: Table, options: ReadOptions) -> Edges:
     pairs = Table.of(table.origin, zip(("source", "target", "weight"), columns, strict=True), "line")
     pairs = replace(pairs, lines=table.lines[list(rows)])
     ends, mutual = pairs.numbers([0, 1], "point") - 1, np.char.startswith(sections, "*edges")
-    pairs.refuse(
-        ~np.isin(ends, np.arange(sizes[0])).all(1), f"an edge needs two numbers from 1 to {sizes[0]:,}."
-    )
+    outside = np.nonzero(~np.isin(ends, np.arange(sizes[0])))[0]
+    pairs.refuse(outside, f"an edge needs two numbers from 1 to {sizes[0]:,}.")
     ids, (sources, targets) = list(map(str, range(1, sizes[0] + 1))), ends.astype(int).T
     edges = Edges(table.origin, ids, sources, targets, directed=not mutual.all(), mutual=mutual)
     edges.remarks, weight = ["Read as Pajek."], options.columns.weight is not False and "weight"
