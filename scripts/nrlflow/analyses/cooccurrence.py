@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-MOST_PAIRS = 20_000
+MAX_PAIRS = 20_000
 STRONG, NEGLIGIBLE = 0.3, 0.1  # rank correlations
 PREDICTORS = {
     "paths": "number of short paths",
@@ -50,7 +50,7 @@ def measure(inputs: Inputs, embeddings: Mapping[str, Embedding], options: Option
     paths = _path_sums(graph.adjacency.sign()[sources], graph.adjacency.sign(), options.steps)
     direct = _path_sums(graph.adjacency[sources], transition(graph.adjacency), options.steps)
     rows, targets = paths.nonzero()
-    kept = rng.permutation(np.flatnonzero(sources[rows] != targets))[:MOST_PAIRS]
+    kept = rng.permutation(np.flatnonzero(sources[rows] != targets))[:MAX_PAIRS]
     rows, targets = rows[kept], targets[kept]
     points = structural_points(inputs.made["orbits"], SimilarityParams())
     return pd.DataFrame(
