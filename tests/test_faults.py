@@ -88,7 +88,8 @@ def test_a_full_disk(tmp_path, undisturbed, kilobytes):
         "status=$?; cp -a . ../roomy; exit $status"
     )
     launcher = ["unshare", "--mount", "sh", "-c", on_small_disk, "sh"]
-    assert "No space left" in snakemake(roomy, config=CONFIG, launcher=launcher, succeeds=False)
+    config = CONFIG | {"allow_large": True}  # or the run would be refused before it starts
+    assert "No space left" in snakemake(roomy, config=config, launcher=launcher, succeeds=False)
     snakemake(roomy, config=CONFIG)
     assert results(roomy) == undisturbed
 

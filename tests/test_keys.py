@@ -88,6 +88,9 @@ def test_a_file_that_is_saved_while_it_is_read_is_refused(monkeypatch):
         edit("labels.csv", "0,Mr. Hi", "0,Officer")
         return read_dataset(*arguments, **options)
 
+    edit(
+        "labels.csv", "id,label", "node,label"
+    )  # a file that this process has planned with is not read again
     read_dataset = read.read_dataset
     monkeypatch.setattr(read, "read_dataset", read_after_a_save)
     with pytest.raises(InputError, match=r"labels\.csv changed after the run had started"):

@@ -138,7 +138,7 @@ def test_a_long_count_says_so_before_it_starts(monkeypatch, caplog):
 
 
 def test_more_triangles_than_memory_are_refused(monkeypatch):
-    monkeypatch.setattr(orbits.links, "BYTES_EACH", 10**12)
+    monkeypatch.setattr(orbits.common_neighbours, "BYTES_EACH", 10**12)
     with pytest.raises(TooLargeError, match="45 triangles"):
         orbit_counts(karate().graph, 5)
 

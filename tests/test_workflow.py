@@ -46,9 +46,11 @@ def test_workflow_and_python_give_the_same_vectors(checkout):
 
 def test_scores_summarise_the_splits(checkout):
     scores = pd.read_csv(checkout / "results/small/scores.csv")
-    splits = pd.read_csv(checkout / "results/small/tables/splits.csv").query("metric == 'accuracy'")["value"]
+    splits = pd.read_csv(checkout / "results/small/tables/splits.csv").query(
+        "metric == 'accuracy' and protocol == 'fair'"
+    )["value"]
     assert ",".join(scores.columns) == "dataset,method,task,protocol,metric,train_ratio,mean,sd,n"
-    row = scores.set_index("metric").loc["accuracy"]
+    row = scores.set_index(["protocol", "metric"]).loc["fair", "accuracy"]
     assert [row["mean"], row["sd"], row["n"]] == pytest.approx([splits.mean(), splits.std(), 10], abs=1e-6)
     assert row["mean"] > 0.8
 

@@ -3,8 +3,10 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -43,7 +45,11 @@ def start(folder, *arguments, config=None, root=ROOT, launcher=()):
         *arguments,
     ]
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    return subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, start_new_session=True, **streams)
+    # A shell's background jobs ignore Ctrl-C, and pass that on to their children.
+    hear_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen(
+        command, cwd=folder, env=ENVIRONMENT, start_new_session=True, preexec_fn=hear_interrupts, **streams
+    )
 
 
 def snakemake(folder, *arguments, succeeds=True, **options):
