@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+import nrlflow
 import scoring
 from nrlflow.embedding import Embedding
 from nrlflow.evaluate import classification
@@ -126,3 +127,21 @@ def test_rare_classes_are_ranked_by_the_auc():
 def test_the_lowest_error_leads():
     rows = pd.DataFrame({"method": list("aabb"), "metric": "mae", "split": [0, 1] * 2, "value": [5, 5, 1, 1]})
     assert standings(rows)["top"].to_dict() == {"b": True, "a": False}
+
+
+def test_seeds_repeat_the_training_on_the_same_splits():
+    task = {"task": "classification", "train_ratios": [0.1], "repeats": 2, "folds": 0}
+    given = {
+        "labels": dict(enumerate(TOPICS.argmax(axis=1))),
+        "methods": {"node2vec": {"dim": 2}},
+        "tasks": [task],
+    }
+    once, thrice = (
+        nrlflow.compare(DATA.graph, **given, seeds=seeds).query("metric == 'accuracy'").set_index("method")
+        for seeds in (1, 3)
+    )
+    assert set(thrice["n"]) == {6}
+    assert (
+        thrice["mean"]["wvrn"] == once["mean"]["wvrn"]
+        and thrice["mean"]["node2vec"] != once["mean"]["node2vec"]
+    )

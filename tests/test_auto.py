@@ -141,3 +141,18 @@ def test_vectors_chosen_with_all_labels_are_never_scored(name):
     plan = Workflow({"studies": {"s": {"datasets": ["karate"], "methods": [name]}}}).plan("s")
     trained = {job.spec.get("method") for job in with_upstream([row.job for row in plan.scores])}
     assert name.replace("auto", "candidates") in trained and not trained & {"auto", "auto+neu"}
+
+
+def test_an_analysis_gets_no_vectors_that_have_seen_the_labels():
+    figure = {
+        "name": "f",
+        "caption": "c",
+        "analysis": "degree_groups",
+        "dataset": "karate",
+        "methods": ["auto"],
+    }
+    plan = Workflow(
+        {"studies": {"s": {"datasets": ["karate"], "methods": ["auto"], "figures": [figure]}}}
+    ).plan("s")
+    assert "labels" in plan.embeddings["karate", "auto"].inputs.data
+    assert not any("labels" in job.inputs.data for job in with_upstream(plan.analyses["f"].inputs.embeddings))
