@@ -78,8 +78,9 @@ def _adjacency_in_order(graph: Graph, ids: np.ndarray) -> sparse.csr_array:
 
 def fit(inputs: Inputs, params: Params) -> Embedding:
     base = inputs.made["base"]
-    columns = {name: value for name, value in base.state.items() if name == PARTS}
-    return replace(enhance(base, inputs.data.graph, params), state=columns)
+    # The names of the columns still hold, and skip-gram's output vectors still score links.
+    kept = {name: value for name, value in base.state.items() if name in (PARTS, "outputs")}
+    return replace(enhance(base, inputs.data.graph, params), state=kept)
 
 
 def after(base: Method) -> Method:
