@@ -1,4 +1,3 @@
-import os
 import sys
 
 from snakemake.utils import min_version
@@ -6,9 +5,11 @@ from snakemake.utils import min_version
 min_version("9.10")
 
 # Planning and the jobs both use the library beside this file, even where another copy is installed.
-LIBRARY = f"{workflow.current_basedir}/scripts"
-sys.path.insert(0, LIBRARY)
-os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [LIBRARY, os.environ.get("PYTHONPATH")]))
+sys.path.insert(0, f"{workflow.current_basedir}/scripts")
+
+from nrlflow.home import lend_library_to_jobs
+
+lend_library_to_jobs()
 
 
 configfile: f"{workflow.current_basedir}/config.yaml"

@@ -33,7 +33,7 @@ session = checked(Session, flow, workflow)
 
 CACHE, LOGS, BENCHMARKS = flow.store.cache, flow.store.logs, flow.store.root / "benchmarks"
 STUDY = flow.store.study("{study}")
-STUDY_NAME = "{study}" + flow.store.suffix
+STUDY_NAME = "{study}%s" % flow.store.suffix
 
 
 onstart:
@@ -57,6 +57,10 @@ wildcard_constraints:
     dataset="[^/]+",
     task=r"\w+",
     study="|".join(map(re.escape, flow.studies)),
+
+
+def study_file(folder, extension):
+    return folder / ".".join([STUDY_NAME, extension])
 
 
 def reports(*studies):

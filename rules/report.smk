@@ -6,9 +6,9 @@ rule tables:
         receipt=touch(STUDY / "tables" / RECEIPT),
         scores=report(STUDY / "scores.csv", caption="captions/scores.rst", category="{study}"),
     log:
-        LOGS / "tables" / (STUDY_NAME + ".log"),
+        study_file(LOGS / "tables", "log"),
     benchmark:
-        BENCHMARKS / "tables" / (STUDY_NAME + ".tsv")
+        study_file(BENCHMARKS / "tables", "tsv")
     localrule: True
     conda:
         "../envs/nrlflow.yaml"
@@ -30,9 +30,9 @@ rule reproduction:
     output:
         verdicts=report(STUDY / "reproduction.csv", caption="captions/reproduction.rst", category="{study}"),
     log:
-        LOGS / "reproduction" / (STUDY_NAME + ".log"),
+        study_file(LOGS / "reproduction", "log"),
     benchmark:
-        BENCHMARKS / "reproduction" / (STUDY_NAME + ".tsv")
+        study_file(BENCHMARKS / "reproduction", "tsv")
     localrule: True
     conda:
         "../envs/nrlflow.yaml"
@@ -54,9 +54,9 @@ rule advice:
     output:
         advice=report(STUDY / "advice.csv", caption="captions/advice.rst", category="{study}"),
     log:
-        LOGS / "advice" / (STUDY_NAME + ".log"),
+        study_file(LOGS / "advice", "log"),
     benchmark:
-        BENCHMARKS / "advice" / (STUDY_NAME + ".tsv")
+        study_file(BENCHMARKS / "advice", "tsv")
     localrule: True
     conda:
         "../envs/nrlflow.yaml"
@@ -78,9 +78,9 @@ rule embeddings:
     output:
         receipt=touch(STUDY / "embeddings" / RECEIPT),
     log:
-        LOGS / "embeddings" / (STUDY_NAME + ".log"),
+        study_file(LOGS / "embeddings", "log"),
     benchmark:
-        BENCHMARKS / "embeddings" / (STUDY_NAME + ".tsv")
+        study_file(BENCHMARKS / "embeddings", "tsv")
     localrule: True
     conda:
         "../envs/nrlflow.yaml"
@@ -102,9 +102,9 @@ rule answers:
     output:
         receipt=touch(STUDY / "answers" / RECEIPT),
     log:
-        LOGS / "answers" / (STUDY_NAME + ".log"),
+        study_file(LOGS / "answers", "log"),
     benchmark:
-        BENCHMARKS / "answers" / (STUDY_NAME + ".tsv")
+        study_file(BENCHMARKS / "answers", "tsv")
     conda:
         "../envs/nrlflow.yaml"
     threads: answer_threads
@@ -133,9 +133,9 @@ rule figures:
             category="{study}",
         ),
     log:
-        LOGS / "figures" / (STUDY_NAME + ".log"),
+        study_file(LOGS / "figures", "log"),
     benchmark:
-        BENCHMARKS / "figures" / (STUDY_NAME + ".tsv")
+        study_file(BENCHMARKS / "figures", "tsv")
     localrule: True
     conda:
         "../envs/nrlflow.yaml"
@@ -163,9 +163,9 @@ rule page:
     output:
         page=report(STUDY / "report.html", caption="captions/page.rst", category="{study}"),
     log:
-        LOGS / "page" / (STUDY_NAME + ".log"),
+        study_file(LOGS / "page", "log"),
     benchmark:
-        BENCHMARKS / "page" / (STUDY_NAME + ".tsv")
+        study_file(BENCHMARKS / "page", "tsv")
     localrule: True
     conda:
         "../envs/nrlflow.yaml"
