@@ -102,6 +102,15 @@ def million() -> None:
     _against_gensim("5 negatives, 1.14 million nodes, 1 × 40", like_youtube(), walks=1, length=40)
 
 
+def one_walk() -> None:
+    for name, data in (
+        ("34,000 generated nodes", like_youtube(0.03)),
+        ("PPI", load_dataset("ppi")),
+        ("DBLP", load_dataset("dblp_prone")),
+    ):
+        _against_gensim(f"5 negatives, {name}, 1 × 40", data, walks=1, length=40)
+
+
 def rate() -> None:
     """How near skip-gram comes to BLAS, on one thread. A pair costs three products of `dim` terms."""
     data, params, square = (
@@ -114,9 +123,9 @@ def rate() -> None:
         walks = walks_on(data.graph, params, folder)
         blas = 2 * len(square) ** 3 / timed(lambda: square @ square, 5)[0] / 1e9
         seconds = timed(lambda: node2vec.fit(Inputs(data, 0, {"walks": walks}), params), REPEATS)[0]
-    band, noise_rows = np.mean([min(top + 14, 80) - max(top - 10, 0) for top in range(0, 80, 4)]), 16
+    band, noise_rows = 16, 16  # for each centre, at a window of 10
     ours = 6 * params.dim * walks.paths.size * (band + noise_rows) / seconds / 1e9
     print(f"one thread: BLAS {blas:.0f} GFLOP/s, skip-gram {ours:.0f} ({ours / blas:.0%})")
 
 
-CASES = {"tree": tree, "noise": noise, "million": million, "rate": rate}
+CASES = {"tree": tree, "noise": noise, "one_walk": one_walk, "million": million, "rate": rate}

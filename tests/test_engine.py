@@ -13,11 +13,12 @@ from scipy import sparse
 from scipy.special import expit
 
 from nrlflow.train.engine import rounds
+from nrlflow.train.engine.contexts import sample_contexts
 from nrlflow.train.engine.edges import SAMPLES, prepare_arcs, sample_arcs
 from nrlflow.train.engine.losses import noise_table
 from nrlflow.train.engine.rounds import Engine, Schedule
 from nrlflow.train.engine.tree import ROOT, grow_tree, huffman_tree, inner_node_shares
-from nrlflow.train.engine.windows import Objective, blocks_per_walk, segments_per_block, window_worker
+from nrlflow.train.engine.windows import blocks_per_walk, objective_for, segments_per_block, window_worker
 
 N, DIM = 6, 20
 COUNTS = np.array([9, 1, 4, 2, 6, 3])
@@ -31,7 +32,7 @@ def summed_gradient(monkeypatch):
         monkeypatch.setattr(rounds, "ROWS_PER_BLOCK", 1e-9)
         monkeypatch.setattr(rounds, "MAX_BLOCKS_PER_ROUND", 100)
         monkeypatch.setattr(rounds, "MAX_GRADIENT_NORM", np.inf)
-        engine = Engine(np.full(len(table), 1e-9), DIM, Schedule("test", 10**12, 1, 0), 1000)
+        engine = Engine(np.full(len(table), 1e-9), DIM, Schedule("test", 10**12, 1, 0), 1000, tile=100)
         total = np.zeros(table.shape)
         for _ in range(blocks // 100):
             engine.table[:] = table
@@ -88,9 +89,21 @@ def test_walk_objectives_follow_the_formula(summed_gradient, cbow, negatives, le
     walks = 100 * segments_per_block(length, cbow, negatives) // blocks_per_walk(length)
     paths = np.full((walks, length), -1, dtype=np.int32)
     paths[:, :reached] = path
-    objective = Objective(N, window, negatives, noise_table(COUNTS), links)
+    objective = objective_for(COUNTS, window, negatives, noise_table(COUNTS), links)
     measured = summed_gradient(table, window_worker(cbow, negatives), 10_000, paths, objective)
     assert_close(measured / (100 * walks), exact, 0.01)
+
+
+@given(st.integers(1, 40), st.integers(4, 60))
+def test_samples_of_the_window_give_each_pair_its_chance(window, places):
+    offsets, weights = sample_contexts(window, 4, places)
+    for centre in range(4):
+        mean = np.bincount(offsets.ravel() + window, weights[:, centre, : offsets.shape[1]].ravel()) / len(
+            offsets
+        )
+        distances = np.abs(np.arange(-window, window + 4) - centre)
+        reaches = np.arange(1, window + 1)[:, None]
+        assert mean == pytest.approx(((distances > 0) & (distances <= reaches)).mean(axis=0), abs=1e-6)
 
 
 @pytest.mark.parametrize("by_weight", [True, False])

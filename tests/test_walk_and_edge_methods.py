@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse
+from sklearn.linear_model import LogisticRegression
 
 from nrlflow.embedding import unit_rows
 from nrlflow.errors import InputError
@@ -92,6 +93,23 @@ def test_similarities_agree_with_gensim(tmp_path, negatives):
     ours = train("deepwalk", graph, walks=80, length=40, negatives=negatives)[0].vectors
     cosines = [(unit_rows(v) @ unit_rows(v).T)[np.triu_indices(34, 1)] for v in (ours, theirs)]
     assert np.corrcoef(cosines)[0, 1] > 0.95
+
+
+def test_one_walk_a_node_learns_as_much_as_gensim(tmp_path):
+    from gensim.models import Word2Vec
+
+    graph, groups = communities(2000)
+    write_walks(graph, np.arange(2000), WalkParams(walks=1, length=40), 0, tmp_path / "walks")
+    sentences = Walks(tmp_path / "walks").paths.astype(str).tolist()
+    settings = {"vector_size": 64, "window": 10, "min_count": 0, "sample": 0, "sg": 1, "epochs": 1}
+    # gensim lowers its rate once a batch, so only small batches give it the same schedule.
+    peer = Word2Vec(sentences, workers=1, batch_words=160, **settings)
+    ours = train("node2vec", graph, dim=64, walks=1, length=40, p=1, q=1)[0].vectors
+    accuracy = [
+        LogisticRegression().fit(vectors[:200], groups[:200]).score(vectors[200:], groups[200:])
+        for vectors in (ours, peer.wv[graph.ids.tolist()])
+    ]
+    assert accuracy[0] > max(accuracy[1] - 0.02, 0.5)
 
 
 @pytest.mark.parametrize("name", QUICK)

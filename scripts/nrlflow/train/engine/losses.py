@@ -3,12 +3,11 @@
 import numpy as np
 
 from nrlflow.jit import helper, inlined
-from nrlflow.train.engine.simd import add_products, add_row, dot, dots, logistic_slopes
+from nrlflow.train.engine.simd import add_products, add_row, add_rows, dot, dots, logistic_slopes
 from nrlflow.train.engine.workspace import (
     PADDING_HANDLE,
     Workspace,
     gradient_at,
-    mix,
     temporary,
     use,
     value_at,
@@ -76,6 +75,26 @@ def learn_tile(space: Workspace, left: np.ndarray, right: np.ndarray) -> None:
 
 
 @helper
+def learn_counts(space: Workspace, left: np.ndarray, right: np.ndarray) -> None:
+    """Σ p log σ(s) + q log σ(−s) with s = left[i] · right[j].
+
+    The caller sets p = `space.weights[i, j]` and q = `space.weights[len(left) + i, j]`, which is overwritten.
+    """
+    rows, columns, weights, slopes = len(left), len(right), space.weights, space.slopes
+    if rows and columns:
+        # The slope is p − (p + q) σ(s).
+        for i in range(rows):
+            for j in range(columns):
+                weights[rows + i, j] = -weights[i, j] - weights[rows + i, j]
+        _find_slopes(space, left, right, weights[rows], np.int64(0), weights.shape[1])
+        for i in range(rows):
+            for j in range(columns):
+                slopes[i, j] += weights[i, j]
+        _add_to_left(space, slopes, rows, columns)
+        _add_to_right(space, slopes, rows, columns)
+
+
+@helper
 def learn_pairs(space: Workspace, left: np.ndarray, right: np.ndarray, weights: np.ndarray) -> None:
     """Σ |w| log σ(sign(w) left[k] · right[k]) with w = weights[k]. The lists may have any length."""
     memory, width, slopes = space.memory, space.width, space.slopes[0]
@@ -129,9 +148,12 @@ def _centre(slopes: np.ndarray, centred: np.ndarray, rows: int, count: int, tota
 
 @inlined
 def _mean(space: Workspace, handles: np.ndarray) -> int:
-    mean = temporary(space)
-    for handle in handles:
-        mix(space, mean, handle, 1 / len(handles))
+    mean, terms = temporary(space), space.offsets[0]
+    for first in range(0, len(handles), GROUP):
+        count = min(GROUP, len(handles) - first)
+        for k in range(count):
+            terms[k] = value_at(space, handles[np.uint64(first + k)])
+        add_rows(space.memory, space.width, value_at(space, mean), terms, count, 1 / len(handles))
     return value_at(space, mean)
 
 

@@ -118,6 +118,7 @@ def _merge(space: Workspace, shared: SharedState, queue: int, first: int) -> Non
         if k < count:
             prefetch_row(space.memory, space.width, gradient_at(space, handles[k]))
             claim_row(space.memory, space.width, value_at(space, handles[k]))
+            prefetch_row(shared.steps, 1, space.value_rows[np.uint64(handles[k])])
         if k >= PREFETCH_ROWS:
             _apply(space, shared, handles[k - PREFETCH_ROWS], rate)
 

@@ -17,7 +17,7 @@ from nrlflow.jit import call_external, llvm_function, stack_variable
 CACHE_LINE = 16  # floats in a cache line
 # AVX-512 has registers of a whole line, and twice as many of them, so it takes larger tiles.
 WIDE = "+avx512f" in (getattr(config, "CPU_FEATURES", None) or binding.get_host_cpu_features().flatten())
-LANES, DOT_ROWS, LINES_AT_ONCE = (16, 4, 4) if WIDE else (8, 2, 1)
+LANES, TILE_ROWS, LINES_AT_ONCE = (16, 4, 4) if WIDE else (8, 2, 2)
 FLOAT, INT32, INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
 # Least-squares fit of 2^x on [−0.5, 0.5], from the highest power; the relative error is under 10⁻⁵.
 POWER_OF_TWO = (0.00966637, 0.05583828, 0.24022349, 0.69313673, 1.0)
@@ -102,16 +102,16 @@ def dots(
 ) -> None:
     """out[i × stride + j] = row left[i] · row right[j], in steps of up to four i and four j."""
     builder = code.builder
-    with code.loop(rows, DOT_ROWS) as top, code.loop(columns, 4) as first:
-        lefts = [code.at(memory, builder.load(code.at(left, top, i))) for i in range(DOT_ROWS)]
+    with code.loop(rows, TILE_ROWS) as top, code.loop(columns, 4) as first:
+        lefts = [code.at(memory, builder.load(code.at(left, top, i))) for i in range(TILE_ROWS)]
         rights = [code.at(memory, builder.load(code.at(right, first, j))) for j in range(4)]
-        sums = [code.new_sum(LANES) for _ in range(4 * DOT_ROWS)]
+        sums = [code.new_sum(LANES) for _ in range(4 * TILE_ROWS)]
         with code.loop(width, CACHE_LINE) as column:
             for part in range(0, CACHE_LINE, LANES):
                 pieces = [code.load(code.at(row, column, part), LANES) for row in lefts]
                 for j, row in enumerate(rights):
                     piece = code.load(code.at(row, column, part), LANES)
-                    for i in range(DOT_ROWS):
+                    for i in range(TILE_ROWS):
                         code.add_product(sums[4 * i + j], pieces[i], piece)
         # Each fold halves the number of vectors; after two, every four lanes have a share of four sums.
         parts = [builder.load(total) for total in sums]
@@ -154,7 +154,7 @@ def _add_products(code: Code, memory: Any, width: Any, into: Any, *rest: Any, he
         stripe(1, border, width)
 
 
-add_products = native()(partial(_add_products, height=4))
+add_products = native()(partial(_add_products, height=TILE_ROWS))
 
 
 @native()

@@ -9,27 +9,50 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nrlflow.jit import helper, inlined, inlined_view
-from nrlflow.train.engine.losses import learn_band, learn_noise, learn_pairs
+from nrlflow.train.engine.contexts import Contexts, draw_contexts, sample_contexts, window_chances
+from nrlflow.train.engine.losses import learn_band, learn_counts, learn_noise, learn_pairs
 from nrlflow.train.engine.rounds import worker
 from nrlflow.train.engine.scheduler import SharedState, next_block
 from nrlflow.train.engine.simd import add_rows
-from nrlflow.train.engine.tree import ROOT
+from nrlflow.train.engine.tree import ROOT, inner_node_shares
 from nrlflow.train.engine.workspace import Workspace, block_number, gradient_at, temporary, use, value_at
 from nrlflow.walks.rng import random_below
 from nrlflow.walks.walker import END
 
 MAX_CENTRES = 80  # the most centres in a segment of a walk
+TILE_CENTRES = 4
+MAX_TOP_NODES = 28
 BLOCK_CENTRES = 2 * MAX_CENTRES  # in a block of several segments
 
 
 class Objective(NamedTuple):
-    """`links` is the tree of the hierarchical softmax; with negatives, `noise` is their alias table."""
+    """What a worker needs besides the walks. The arrays that its loss does not use are empty."""
 
     n_nodes: int
     window: int
     negatives: int
-    noise: np.ndarray
-    links: np.ndarray
+    noise: np.ndarray  # the alias table of the negatives
+    links: np.ndarray  # the tree of the hierarchical softmax
+    top_nodes: np.ndarray  # the inner nodes that most paths pass
+    top_places: np.ndarray  # for each inner node, its place among those, or −1
+    chances: np.ndarray  # of lying in the shrunken window, for the offsets −window … window
+    contexts: Contexts
+
+
+def objective_for(
+    visits: np.ndarray, window: int, negatives: int, noise: np.ndarray, links: np.ndarray
+) -> Objective:
+    traffic = inner_node_shares(links, visits)[0] if len(links) else np.zeros(0)
+    # A top node costs one product for each input, and saves one for each pair whose path it is on.
+    top = np.argsort(-traffic, kind="stable")[: min((window + 2) * 3 // 8 * 4, MAX_TOP_NODES)].astype(
+        np.int32
+    )
+    places = np.full(len(traffic), -1, np.int8)
+    places[top] = np.arange(len(top))
+    chances = window_chances(window, np.arange(-window, window + 1)).astype(np.float32)
+    # Two thirds of the places around a tile vary less than word2vec's own shrunken windows do.
+    contexts = sample_contexts(window, TILE_CENTRES, (window + 4) // 3 * 4)
+    return Objective(len(visits), window, negatives, noise, links, top, places, chances, contexts)
 
 
 def blocks_per_walk(length: int) -> int:
@@ -77,35 +100,61 @@ def _draw_window(space: Workspace, centre: int, count: int, window: int) -> tupl
 
 
 @inlined
-def _learn_path(space: Workspace, left: np.ndarray, node: int, objective: Objective) -> None:
-    """log Pr(node | each of left) under the tree."""
-    inner_nodes, signs, depth, link = space.ints[3], space.weights[0], 0, objective.links[node]
-    while link != ROOT:
+def _climb(space: Workspace, node: int, at: int, objective: Objective, skips_top: bool) -> tuple[int, Any]:
+    """List the inner nodes above a leaf in `space.ints[3]`, from `at`, and its turns in `space.floats`.
+
+    Returns the end of the list, and the link at which the climb stopped.
+    """
+    inner_nodes, signs, link = space.ints[3], space.floats, np.int64(objective.links[np.uint64(node)])
+    while link != ROOT and not (skips_top and objective.top_places[np.uint64(link >> 1)] >= 0):
         row = objective.n_nodes + (link >> 1)
-        inner_nodes[depth], signs[depth] = use(space, row), 1 - 2 * (link & 1)
-        depth, link = depth + 1, objective.links[row]
-    learn_band(space, left, inner_nodes[:depth], signs, np.int64(0), np.int64(0))
+        inner_nodes[np.uint64(at)], signs[np.uint64(at)] = use(space, row), 1 - 2 * (link & 1)
+        at, link = at + 1, np.int64(objective.links[np.uint64(row)])
+    return at, link
+
+
+@inlined
+def _count_top_path(space: Workspace, link: int, centre: int, count: int, objective: Objective) -> None:
+    """Add each context's chance to its count, in `space.weights`, of the turns from `link` up to the root."""
+    start, stop = max(centre - objective.window, 0), min(centre + objective.window + 1, count)
+    chances = objective.chances[start - centre + objective.window :]
+    while link != ROOT:
+        row = objective.top_places[link >> 1] + len(objective.top_nodes) * (link & 1)
+        counts = space.weights[row, start:stop]
+        for k in range(len(counts)):
+            counts[k] += chances[k]
+        link = objective.links[objective.n_nodes + (link >> 1)]
 
 
 @worker
 def _skip_gram_tree(space: Workspace, shared: SharedState, paths: np.ndarray, objective: Objective) -> None:
+    """The paths of an input's pairs meet near the root, so there it scores each inner node only once."""
     while next_block(space, shared):
         nodes, first, last = segment(space, paths, objective.window)
         inputs, around = use_all(space, nodes, 0, space.ints[0]), space.ints[1]
-        for centre in range(first, last):
-            start, stop = _draw_window(space, centre, len(nodes), objective.window)
-            for k in range(start, stop - 1):
-                around[k - start] = inputs[k + (k >= centre)]
-            _learn_path(space, around[: stop - start - 1], nodes[centre], objective)
+        top = use_all(space, objective.top_nodes, objective.n_nodes, space.ints[2])
+        space.weights[: 2 * len(top), : len(nodes)] = 0
+        bottom = end = 0
+        for centre in range(first - 1, last):
+            following = end
+            if centre + 1 < last:  # the next path's rows are fetched while this one is learned
+                following, link = _climb(space, nodes[centre + 1], end, objective, True)
+                _count_top_path(space, link, centre + 1, len(nodes), objective)
+            if end > bottom:
+                start, stop = _draw_window(space, centre, len(nodes), objective.window)
+                for k in range(start, stop - 1):
+                    around[np.uint64(k - start)] = inputs[np.uint64(k + (k >= centre))]
+                path = space.ints[3, bottom:end]
+                learn_band(space, around[: stop - start - 1], path, space.floats, bottom, np.int64(0))
+            bottom, end = end, following
+        learn_counts(space, top, inputs)
 
 
 @worker
 def _skip_gram_noise(space: Workspace, shared: SharedState, paths: np.ndarray, objective: Objective) -> None:
-    """A pair weighs its chance of lying within the shrunken window. Four centres make a tile."""
-    n, window, centres = objective.n_nodes, objective.window, space.ints[0]
-    pairs, chances, middle = space.floats[:BLOCK_CENTRES], space.floats[BLOCK_CENTRES:], window + 3
-    for distance in range(1, window + 1):
-        chances[middle - distance] = chances[middle + distance] = (window + 1 - distance) / window
+    """A centre's noise weighs as much as the pairs that it expects."""
+    n, window, centres, pairs = objective.n_nodes, objective.window, space.ints[0], space.floats
+    contexts, around = objective.contexts, space.ints[2]
     per_block, segments = (
         BLOCK_CENTRES // min(paths.shape[1], MAX_CENTRES),
         len(paths) * ((paths.shape[1] - 1) // MAX_CENTRES + 1),
@@ -116,10 +165,10 @@ def _skip_gram_noise(space: Workspace, shared: SharedState, paths: np.ndarray, o
             nodes, first, last = _segment(paths, number, window)
             inputs = use_all(space, nodes[first:last], 0, centres[done:])
             outputs = use_all(space, nodes, n, space.ints[1])
-            for top in range(first, last, 4):
-                start, four = max(top - window, 0), inputs[top - first : top - first + 4]
-                around = outputs[start : top + 4 + window]
-                learn_band(space, four, around, chances, middle + start - top, np.int64(-1))
+            for top in range(first, last, TILE_CENTRES):
+                sample, skipped, count = draw_contexts(space.stream, contexts, outputs, top, around)
+                tile, weights = inputs[top - first : top - first + TILE_CENTRES], contexts.weights[sample]
+                learn_band(space, tile, around[:count], weights, skipped, weights.shape[1])
             for centre in range(first, last):
                 before, after = min(centre, window), min(len(nodes) - 1 - centre, window)
                 pairs[done] = before + after - (before * (before - 1) + after * (after - 1)) / (2 * window)
@@ -186,7 +235,8 @@ def _cbow_tree(space: Workspace, shared: SharedState, paths: np.ndarray, objecti
         inputs = use_all(space, nodes, 0, space.ints[0])
         for k in range(last - first):
             _average_context(space, inputs, first + k, first, objective.window)
-            _learn_path(space, space.ints[2, k : k + 1], nodes[first + k], objective)
+            path = space.ints[3, : _climb(space, nodes[first + k], np.int64(0), objective, False)[0]]
+            learn_band(space, space.ints[2, k : k + 1], path, space.floats, np.int64(0), np.int64(0))
         _spread_gradients(space, inputs, first, last, objective.window)
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from nrlflow.graph.audit import isolated
 from nrlflow.graph.dataset import Size
 from nrlflow.graph.direction import DirectionParams
 from nrlflow.recipe import Inputs
@@ -15,13 +16,16 @@ from nrlflow.train.engine.tree import huffman_tree, inner_node_shares
 from nrlflow.train.engine.windows import (
     BLOCK_CENTRES,
     MAX_CENTRES,
-    Objective,
+    MAX_TOP_NODES,
     blocks_per_walk,
+    objective_for,
     segments_per_block,
 )
 from nrlflow.walks.corpus import CHUNK, Walks
 
 TYPICAL_DEPTH = 32
+FULL_RUN_VISITS = 640  # of the mean node; a run with as many starts as word2vec does
+MAX_START_SPREAD = 1.4  # × √dim, at which a vector starts with the length 0.4
 
 
 class Word2VecParams(DirectionParams):
@@ -52,8 +56,14 @@ def _handles(params: Word2VecParams, depth: int) -> int:
     if params.negatives and not params.cbow:
         return 2 * BLOCK_CENTRES + 4 * (MAX_CENTRES + params.window) + noise_handles(BLOCK_CENTRES)
     return 4 * (MAX_CENTRES + params.window) + (
-        noise_handles(MAX_CENTRES) if params.negatives else MAX_CENTRES * depth
+        noise_handles(MAX_CENTRES) if params.negatives else MAX_CENTRES * depth + MAX_TOP_NODES
     )
+
+
+def _start_spread(params: Word2VecParams) -> float:
+    """How much wider than word2vec's the random start is. A short run would be spent on growing from that."""
+    visits = params.epochs * params.walks * params.length
+    return float(min(FULL_RUN_VISITS / visits, MAX_START_SPREAD * params.dim**0.5))
 
 
 def word2vec_memory(size: Size, params: Word2VecParams) -> float:
@@ -101,7 +111,7 @@ class Word2Vec:
                 np.empty((0, 2), np.uint32),
             )
             outputs, depth = inner_node_shares(links, predictions)
-        self.objective = Objective(n, params.window, params.negatives, noise, links)
+        self.objective = objective_for(seen, params.window, params.negatives, noise, links)
         loads = np.concatenate([centres * contexts, outputs, [] if extra_rows is None else extra_rows])
         if warm_start is not None:
             loads *= warm_start.step_scale
@@ -114,9 +124,15 @@ class Word2Vec:
             params.final_share,
         )
         handles = _handles(params, depth) + extra_handles * (MAX_CENTRES + 2 * params.window)
-        self.engine = Engine(loads, params.dim, schedule, handles, tile=max(2 * params.window + 4, depth))
+        self.engine = Engine(
+            loads, params.dim, schedule, handles, tile=max(2 * params.window + MAX_CENTRES, depth)
+        )
         if warm_start is None:
             self.engine.randomise(n)
+            if (spread := _start_spread(params)) > 1:
+                self.engine.table[:n] *= np.where(isolated(inputs.data.graph), 1, spread).astype(np.float32)[
+                    :, None
+                ]
         else:
             self.engine.table[:] = warm_start.table
             self.engine.steps *= warm_start.step_scale
