@@ -3,6 +3,7 @@ channels:
 dependencies:
   - python>=3.11,<3.14
   - anyascii>=0.3
+  - faiss-cpu>=1.9
   - gensim>=4.4
   - jinja2>=3.1
   - joblib>=1.4

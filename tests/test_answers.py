@@ -57,9 +57,9 @@ def test_bipartite_answers_keep_to_their_sides():
 
 def test_work_is_bounded_and_nodes_can_be_named(monkeypatch):
     monkeypatch.setattr(tables, "MAX_SCORES", 70)
-    for table in (new_links(Dataset(GRAPH), EMBEDDING), nearest_neighbours(GRAPH, EMBEDDING)):
-        assert set(table["node"]) == {"0", "33"}
-        assert "2 of 35" in table.attrs["note"]
+    table = new_links(Dataset(GRAPH), "ease")  # which has no search
+    assert set(table["node"]) == {"0", "33"}
+    assert "2 of 35" in table.attrs["note"]
     assert set(new_links(Dataset(GRAPH), EMBEDDING, nodes=["5"])["node"]) == {"5"}
     for arguments, message in [
         ({"subject": EMBEDDING, "nodes": ["x"]}, "no node 'x'"),

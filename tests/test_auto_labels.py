@@ -4,11 +4,13 @@ import networkx as nx
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.special import expit
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import roc_auc_score
 
 from nrlflow.graph.dataset import Dataset
 from nrlflow.graph.graph import Graph
+from nrlflow.models import decisions
 from nrlflow.models.auto import blending, candidates, labels
 from nrlflow.models.auto.classifiers import kernel_ridge, self_training, trees
 from nrlflow.models.auto.parts import Parts, balanced
@@ -146,7 +148,7 @@ def test_probabilities_and_held_out_scores_foretell_the_accuracy(topics, shuffle
     members = np.random.default_rng(1).permutation(members) if shuffled else members
     train, test = split(len(members), 400)
     fitted = learn(train, members[train])
-    chances = fitted.probabilities(test)
+    chances = decisions.probabilities(fitted, test, fitted.scores(test), False)
     right = members[test, chances.argmax(axis=1)].mean()
     assert chances.sum(axis=1) == pytest.approx(1, abs=1e-5)
     assert right == pytest.approx(1 / 3, abs=0.06) if shuffled else right > 0.7
@@ -176,7 +178,7 @@ def test_validation_labels_move_only_the_weights(topics, monkeypatch):
     _, members, learn = topics
     train, rest = split(len(members), 30)
     wrong = Known(rest[:400], np.roll(members[rest[:400]], 1, axis=1))
-    plain, misled = (learn(train, members[train], each).probabilities(rest) for each in (None, wrong))
+    plain, misled = (expit(learn(train, members[train], each).scores(rest)) for each in (None, wrong))
     assert misled.max(axis=1).mean() < plain.max(axis=1).mean() - 0.1
     monkeypatch.setattr(blending.Blend, "temper", lambda *_: None)
     monkeypatch.setattr(blending, "_prior", lambda *_: ())
@@ -202,7 +204,9 @@ def test_several_labels_a_node_and_a_label_never_seen(topics):
     train, test = split(900, 400)
     fitted = learn(train, members[train], Known(test[:50], members[test[:50]]))
     scores = fitted.scores(test)
-    assert (scores[:, 0] == -np.inf).all() and not fitted.probabilities(test)[:, 0].any()
+    assert (scores[:, 0] == -np.inf).all() and not decisions.probabilities(fitted, test, scores, False)[
+        :, 0
+    ].any()
     assert min(roc_auc_score(members[test, label], scores[:, label]) for label in range(1, 5)) > 0.85
     asked = test[scores[:, 4] > 0]
     cited = [row for reason in fitted.reasons(asked, np.full(len(asked), 4)) for row in reason.nodes]

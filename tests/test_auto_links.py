@@ -9,8 +9,8 @@ import nrlflow
 from nrlflow.graph.dataset import Dataset, EdgeDetails
 from nrlflow.graph.graph import Graph
 from nrlflow.metrics import auc
-from nrlflow.models import heuristics, ranking
-from nrlflow.models.auto import link_reasons, network, paths
+from nrlflow.models import heuristics, paths, ranking
+from nrlflow.models.auto import link_reasons, network
 from nrlflow.models.auto.link_features import LinkFeatures, content_of
 from nrlflow.models.auto.links import LinkModel, hidden_folds
 from nrlflow.models.predictor import Tuning

@@ -15,7 +15,7 @@ from nrlflow.evaluate.classification import Protocol
 from nrlflow.graph.dataset import Dataset, Labels
 from nrlflow.graph.generated import synthetic_citations
 from nrlflow.graph.graph import Graph
-from nrlflow.models import decisions, learners, propagation
+from nrlflow.models import decisions, learners, linear, propagation
 from nrlflow.models.registry import model_of
 from nrlflow.split.nodes import reserved_nodes, split_nodes
 from nrlflow.threads import use_threads
@@ -233,3 +233,25 @@ def test_too_few_or_too_many_labels_are_refused():
     for members in (np.zeros((3, 2), bool), np.eye(3, 1, dtype=bool), sparse.eye_array(20_000, dtype=bool)):
         with pytest.raises(InputError, match="label"):
             score(labelled(members), "majority", Protocol(), 0)
+
+
+def test_sampling_negatives_leaves_a_pooled_regression_unbiased(monkeypatch):
+    rng = np.random.default_rng(0)
+    described = np.concatenate(
+        [rng.normal(size=(2000, 100, 2)), np.ones((2000, 100, 1))], 2, dtype=np.float32
+    )
+    truth = np.array([1.5, -0.5, -5])
+    members = rng.random((2000, 100)) < 1 / (1 + np.exp(-described @ truth))
+    monkeypatch.setattr(linear, "MAX_POOLED_NEGATIVES", 20_000)
+    assert linear.solve_pooled(described, members) == pytest.approx(truth, abs=0.1)
+
+
+def test_a_sample_of_many_labels_chooses_the_cost_that_all_would(monkeypatch):
+    rng = np.random.default_rng(0)
+    features = rng.normal(0, 0.25, (600, 16)).astype(np.float32)
+    members = features @ rng.normal(0, 3, (16, 200)) + rng.logistic(size=(600, 200)) > 0
+    cost, held_out = learners.choose_cost(features, members, "logistic", learners.COSTS)
+    monkeypatch.setattr(learners, "LABELS_AT_ONCE", 200)
+    by_all, all_held_out = learners.choose_cost(features, members, "logistic", learners.COSTS)
+    assert cost == by_all > learners.COSTS[0]
+    assert held_out() == pytest.approx(all_held_out(), abs=0.05)

@@ -14,6 +14,7 @@ from nrlflow.models.model import Model
 from nrlflow.models.predictor import LINK_TASKS, Prioritiser, State, Tuning
 from nrlflow.models.ranking import Ranker, link_targets
 from nrlflow.models.regression import Regressor
+from nrlflow.models.search import Searches
 from nrlflow.text.tfidf import tfidf
 
 LABELS_OR_NUMBERS = frozenset({"classification", "regression"})
@@ -104,6 +105,9 @@ class Degree(Model):
 
     def ranker(self, state: State) -> Ranker:
         return links.popularity(self.data.graph).rows
+
+    def searches(self, state: State) -> Searches | None:
+        return links.popularity(self.data.graph).searches
 
     def _features(self) -> PairFeatures:
         graph = self.data.graph

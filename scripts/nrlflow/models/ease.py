@@ -60,6 +60,9 @@ class Ease(Model):
         graph = self.data.graph
         return ease(graph, self.params.penalty or float(state.get("penalty", _guess(graph))))
 
+    def searches(self, state: State) -> None:
+        return None
+
 
 def _guess(graph: Graph) -> float:
     return 2 * graph.adjacency.nnz / graph.n_nodes + 1

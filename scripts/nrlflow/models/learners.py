@@ -1,13 +1,14 @@
 """What a classifier of nodes is, and the linear one that reads vectors."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 from pydantic import PositiveFloat
 
 from nrlflow.embedding import centred, mean_square, unit_columns, unit_rows
-from nrlflow.models.linear import Loss, principal_axes, solve, total_loss
+from nrlflow.models.linear import LABELS_AT_ONCE, Loss, principal_axes, solve, total_loss
 from nrlflow.settings import Settings
 from nrlflow.split.nodes import Known, folds
 
@@ -97,7 +98,7 @@ def linear(vectors: np.ndarray, loss: Loss, cost: float | None, bias: bool) -> L
                 for each in costs
             ]
             chosen = costs[np.argmin(losses)]
-        return Fitted(lambda asked: scorer(chosen)(train, members, asked), lambda: held_out)
+        return Fitted(lambda asked: scorer(chosen)(train, members, asked), held_out)
 
     return learn
 
@@ -110,7 +111,7 @@ def separating_direction(vectors: np.ndarray, positive: np.ndarray) -> tuple[np.
     axes = principal_axes(features)
     features, members = features @ axes, positive[:, None]
     cost, held_out = choose_cost(features, members, "logistic", COSTS)
-    return (axes @ solve(features, members, "logistic", cost)[0])[:-1], held_out[:, 0]
+    return (axes @ solve(features, members, "logistic", cost)[0])[:-1], held_out()[:, 0]
 
 
 def _with_bias(vectors: np.ndarray, bias: bool) -> np.ndarray:
@@ -134,6 +135,18 @@ def with_unseen(scores: np.ndarray, seen: np.ndarray) -> np.ndarray:
 
 
 def choose_cost(
+    features: np.ndarray, members: np.ndarray, loss: Loss, costs: np.ndarray
+) -> tuple[float, Callable[[], np.ndarray]]:
+    """C by cross-validation, and the held-out scores at that C. Of many labels, some of each size choose."""
+    if members.shape[1] <= LABELS_AT_ONCE:
+        cost, scores = _best_cost(features, members, loss, costs)
+        return cost, lambda: scores
+    by_size = np.argsort(-members.sum(axis=0), kind="stable")
+    cost = _best_cost(features, members[:, by_size[:: -(-len(by_size) // LABELS_AT_ONCE)]], loss, costs)[0]
+    return cost, cache(lambda: _best_cost(features, members, loss, np.array([cost]))[1])
+
+
+def _best_cost(
     features: np.ndarray, members: np.ndarray, loss: Loss, costs: np.ndarray
 ) -> tuple[float, np.ndarray]:
     """Raise C until the held-out loss rises. Each fit starts from its fold's last one."""

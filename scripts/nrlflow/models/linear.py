@@ -22,6 +22,7 @@ SCORE_TOLERANCE = 1e-3
 EXCESS_TOLERANCE = 2e-4
 ROUNDING = 1e-11
 ROWS_FOR_AXES = 20_000
+MAX_POOLED_NEGATIVES = 500_000
 
 
 def principal_axes(features: np.ndarray) -> np.ndarray:
@@ -45,6 +46,22 @@ def solve(
         block = slice(first, first + LABELS_AT_ONCE)
         signs = np.ascontiguousarray(members[:, block].T, dtype=np.float32) * 2 - 1
         _descend(features, energy, signs, loss == "svm", float(cost), weights[block])
+    return weights
+
+
+def solve_pooled(described: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """The weights of one logistic regression for all labels, from nodes × labels × columns.
+
+    The last column must be constant 1. Very many negatives are sampled, which shifts only its weight.
+    """
+    table, truth = described.reshape(members.size, -1), members.reshape(-1, 1)
+    share = min(MAX_POOLED_NEGATIVES / max(int((~truth).sum()), 1), 1)
+    if share < 1:
+        kept = truth[:, 0] | (np.random.default_rng(0).random(len(truth)) < share)
+        table, truth = table[kept], truth[kept]
+    axes = principal_axes(table)
+    weights: np.ndarray = axes @ solve(table @ axes, truth, "logistic", 1)[0]
+    weights[-1] += np.log(share)
     return weights
 
 

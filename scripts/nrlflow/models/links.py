@@ -1,6 +1,6 @@
 """Scores for links. Each is written once, and serves both given pairs and the ranking of all targets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Literal, NamedTuple
 
@@ -11,8 +11,9 @@ from nrlflow.embedding import unit_rows
 from nrlflow.graph.dataset import Dataset
 from nrlflow.graph.graph import Graph
 from nrlflow.metrics import auc
-from nrlflow.models import heuristics, ranking
+from nrlflow.models import heuristics, ranking, search
 from nrlflow.models.learners import separating_direction
+from nrlflow.models.paths import MAX_FAN_OUT, largest_entries, largest_products, scaled
 from nrlflow.models.ranking import Ranker, link_targets
 from nrlflow.threads import parallel_map
 
@@ -23,6 +24,7 @@ Operator = Literal["Average", "Hadamard", "Weighted-L1", "Weighted-L2"]
 Similarity = Literal["cosine", "dot", "distance"]
 
 PAIRS_AT_ONCE = 1024
+MAX_SECOND_NEIGHBOURS = 200  # through which a search on a bipartite graph takes its third step
 OPERATORS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "Average": lambda u, v: (u + v) / 2,
     "Hadamard": lambda u, v: u * v,
@@ -32,10 +34,14 @@ OPERATORS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
 
 
 class LinkScorer(NamedTuple):
-    """One score, for some `pairs` or for whole `rows` of nodes × targets."""
+    """One score, for some `pairs` or for whole `rows` of nodes × targets.
+
+    `searches` find each node's best targets on a graph that is too large for whole rows.
+    """
 
     pairs: Scorer
     rows: Ranker
+    searches: search.Searches | None = None
 
 
 def in_blocks(scorer: Scorer) -> Scorer:
@@ -51,6 +57,7 @@ def products(sources: np.ndarray, contexts: np.ndarray, targets: np.ndarray) -> 
     return LinkScorer(
         in_blocks(lambda pairs: np.einsum("ij,ij->i", sources[pairs[:, 0]], contexts[pairs[:, 1]])),
         lambda nodes: sources[nodes] @ of_targets().T,
+        lambda: search.among_vectors(sources, of_targets()),
     )
 
 
@@ -59,7 +66,9 @@ def both_ways(vectors: np.ndarray, contexts: np.ndarray, targets: np.ndarray) ->
     forwards = products(vectors, contexts, targets).pairs
     joined = cache(lambda: products(np.hstack([vectors, contexts]), np.hstack([contexts, vectors]), targets))
     return LinkScorer(
-        lambda pairs: forwards(pairs) + forwards(pairs[:, ::-1]), lambda nodes: joined().rows(nodes)
+        lambda pairs: forwards(pairs) + forwards(pairs[:, ::-1]),
+        lambda nodes: joined().rows(nodes),
+        lambda: search.among_vectors(np.hstack([vectors, contexts]), np.hstack([contexts, vectors])[targets]),
     )
 
 
@@ -79,15 +88,22 @@ def similarity(vectors: np.ndarray, targets: np.ndarray, name: str) -> LinkScore
     return LinkScorer(
         in_blocks(lambda pairs: -np.square(vectors[pairs[:, 0]] - vectors[pairs[:, 1]]).sum(axis=1)),
         lambda nodes: as_product().rows(nodes),
+        lambda: search.among_vectors(vectors, vectors[targets], by_distance=True),
     )
 
 
 def sparse_products(rows: sparse.csr_array, targets: np.ndarray) -> LinkScorer:
     of_targets = rows[targets].T.tocsr()
+    pairs = in_blocks(lambda pairs: rows[pairs[:, 0]].multiply(rows[pairs[:, 1]]).sum(axis=1))
     return LinkScorer(
-        in_blocks(lambda pairs: rows[pairs[:, 0]].multiply(rows[pairs[:, 1]]).sum(axis=1)),
+        pairs,
         lambda nodes: (rows[nodes] @ of_targets).toarray(),
+        lambda: search.along_paths(rows, of_targets, _by_column(pairs, targets)),
     )
+
+
+def _by_column(scorer: Scorer, targets: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    return lambda nodes, columns: scorer(np.column_stack([nodes, targets[columns]]))
 
 
 def overlap(graph: Graph, measure: heuristics.Overlap) -> LinkScorer:
@@ -104,14 +120,30 @@ def overlap(graph: Graph, measure: heuristics.Overlap) -> LinkScorer:
         scores[paths.row, paths.col] = heuristics.normalised(paths.data, *ends, measure, bipartite)
         return scores
 
-    return LinkScorer(partial(heuristics.overlap, graph, measure=measure), rows)
+    def searches() -> Iterator[search.Search]:
+        near = links
+        if bipartite:
+            everyone = np.arange(graph.n_nodes)
+            near = largest_products(
+                links, largest_entries(step, MAX_FAN_OUT), everyone, MAX_SECOND_NEIGHBOURS
+            )
+        # What one path to each target is worth, from a node of the mean degree.
+        worth = heuristics.normalised(
+            np.ones(len(targets)), degrees.mean(keepdims=True), degrees[targets], measure, bipartite
+        )
+        return search.along_paths(near, scaled(last_step, columns=worth), _by_column(pairs, targets))
+
+    pairs = partial(heuristics.overlap, graph, measure=measure)
+    return LinkScorer(pairs, rows, searches)
 
 
 def popularity(graph: Graph) -> LinkScorer:
     """Preferential attachment: u's out-degree times v's in-degree. Within a row only the second matters."""
     incoming = graph.without_loops().adjacency.sign().sum(axis=0)[link_targets(graph)]
     return LinkScorer(
-        partial(heuristics.preferential_attachment, graph), lambda nodes: np.tile(incoming, (len(nodes), 1))
+        partial(heuristics.preferential_attachment, graph),
+        lambda nodes: np.tile(incoming, (len(nodes), 1)),
+        lambda: search.same_for_all(incoming),
     )
 
 

@@ -17,6 +17,8 @@ from nrlflow.models import decisions, tables
 from nrlflow.models.decisions import Prediction
 from nrlflow.models.learners import Classifier, Fitted, Reason
 from nrlflow.models.predictor import Predictor, State, Tuning
+from nrlflow.models.ranking import Ranker
+from nrlflow.models.search import Searches
 from nrlflow.split.edge_split import GIVEN, EdgeSplit, SplitParams
 from nrlflow.split.edges import has_times, split_edges
 from nrlflow.split.nodes import askable, validation_labels
@@ -146,7 +148,9 @@ class Model(Predictor):
         with use_threads(self.threads):
             state = self._learn("recommendation")
             explain = (lambda pairs: self.link_reasons(state, pairs)) if reasons else None
-            return tables.new_links(self.data, self._ranker, nodes, k, explain, self.zero_is_evidence(state))
+            return tables.new_links(
+                self.data, *self._ranking, nodes, k, explain, self.zero_is_evidence(state)
+            )
 
     def neighbours(self, nodes: Any = None, k: int = 10) -> "pd.DataFrame":
         """The `k` nodes whose vectors are most like those of each of `nodes`, linked or not.
@@ -264,8 +268,9 @@ class Model(Predictor):
         return self.pair_scorer(self._learn("link_prediction"))
 
     @cached_property
-    def _ranker(self) -> Callable[[np.ndarray], np.ndarray]:
-        return self.ranker(self._learn("recommendation"))
+    def _ranking(self) -> tuple[Ranker, Searches | None]:
+        state = self._learn("recommendation")
+        return self.ranker(state), self.searches(state)
 
     def _rows(self, nodes: Any, known: np.ndarray) -> np.ndarray:
         """The rows of `nodes`; by default those of the kind that has labels, except the rows `known`."""

@@ -10,6 +10,7 @@ from nrlflow.models.learners import MAX_TUNING_NODES, Classifier, Learner, Reaso
 from nrlflow.models.links import LinkScorer, Scorer
 from nrlflow.models.ranking import Ranker
 from nrlflow.models.regression import Regressor
+from nrlflow.models.search import Searches
 from nrlflow.settings import Settings
 from nrlflow.split.nodes import askable
 
@@ -112,7 +113,7 @@ class Predictor:
         return state
 
     def link_scorer(self, state: State) -> LinkScorer:
-        """A model with one score for both link tasks implements this; any other, the next two.
+        """A model with one score for both link tasks implements this; any other, the next three.
 
         An empty state means that there were no edges to tune on.
         """
@@ -123,6 +124,10 @@ class Predictor:
 
     def ranker(self, state: State) -> Ranker:
         return self.link_scorer(state).rows
+
+    def searches(self, state: State) -> Searches | None:
+        """Ways to the `ranker`'s best links on a large graph. With none, only its busiest nodes get links."""
+        return self.link_scorer(state).searches
 
     def zero_is_evidence(self, state: State) -> bool:
         """Usually a ranker's score of 0 means no path, no shared word or no vector."""

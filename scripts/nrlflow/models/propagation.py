@@ -11,7 +11,7 @@ from nrlflow.graph.graph import Graph
 from nrlflow.jit import kernel
 from nrlflow.metrics import auc
 from nrlflow.models.learners import FOLDS, Fitted, Known, Learner, untuned, with_unseen
-from nrlflow.models.linear import principal_axes, solve
+from nrlflow.models.linear import solve_pooled
 from nrlflow.proximity.matrices import normalised, transition
 from nrlflow.proximity.products import mix, times
 from nrlflow.split.nodes import folds
@@ -143,10 +143,7 @@ def _calibrated(fitted: Fitted, members: np.ndarray) -> Fitted:
 
     @cache
     def weights() -> np.ndarray:
-        described = describe(fitted.held_out()).reshape(-1, 4)
-        axes = principal_axes(described)
-        found: np.ndarray = axes @ solve(described @ axes, members.reshape(-1, 1), "logistic", 1)[0]
-        return found
+        return solve_pooled(describe(fitted.held_out()), members)
 
     def probabilities(nodes: np.ndarray) -> np.ndarray:
         shares = fitted.scores(nodes)

@@ -32,6 +32,10 @@ class Best(NamedTuple):
     columns: np.ndarray
     scores: np.ndarray
 
+    @classmethod
+    def empty(cls, rows: int, k: int) -> "Best":
+        return cls(np.zeros((rows, k), np.int64), np.full((rows, k), -np.inf, np.float32))
+
 
 def link_targets(graph: Graph) -> np.ndarray:
     """The nodes that can be recommended: all, or the second side of a bipartite graph."""
@@ -59,6 +63,15 @@ class Barred:
         if self.types is not None and self.targets is not None:
             scores[~self.types.between(nodes, self.targets)] = -np.inf
         return scores
+
+    def holds(self, nodes: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Which of these few columns of each node are barred."""
+        own, width = self.links[nodes].nonzero(), self.links.shape[1]
+        keys = np.arange(len(nodes))[:, None] * width + columns
+        held = np.isin(keys, own[0].astype(np.int64) * width + own[1])
+        if self.types is not None and self.targets is not None:
+            held |= ~(self.types.starts[nodes, None] & self.types.ends[self.targets[columns]]).any(axis=2)
+        return held
 
 
 def nodes_within(budget: float, graph: Graph) -> int:
@@ -99,13 +112,18 @@ def rank(
     return in_row_blocks(run, nodes, barred.links.shape[1])
 
 
+def best_exactly(ranker: Ranker, nodes: np.ndarray, barred: Barred, k: int) -> Best:
+    blocks = rank(ranker, nodes, barred, k, lambda nodes, scores, best: best) if len(nodes) else []
+    return Best(*map(np.vstack, zip(Best.empty(0, k), *blocks, strict=True)))
+
+
 def in_row_blocks(function: Callable[[np.ndarray], Result], nodes: np.ndarray, targets: int) -> list[Result]:
     size = max(SCORES_AT_ONCE // targets, MIN_ROWS_AT_ONCE)
     return parallel_map(function, (nodes[start : start + size] for start in range(0, len(nodes), size)))
 
 
 def best_of(scores: np.ndarray, k: int) -> Best:
-    best = Best(np.zeros((len(scores), k), np.int64), np.full((len(scores), k), -np.inf, np.float32))
+    best = Best.empty(len(scores), k)
     if not _keep_best(scores, *best):
         raise InputError(
             "A link's score is NaN; the vectors must be finite, and not so large as to overflow."

@@ -1,4 +1,6 @@
-"""A model's answers as tables of ids. Links and neighbours say in `attrs["note"]` whom they cover."""
+"""A model's answers as tables of ids. Links and neighbours say in `attrs["note"]` whom they cover,
+and in `attrs["recall"]` how much an approximate search found.
+"""
 
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
@@ -14,13 +16,15 @@ from nrlflow.graph.lookup import rows_of
 from nrlflow.models import links, ranking
 from nrlflow.models.learners import Reason
 from nrlflow.models.ranking import Barred, Ranker
+from nrlflow.models.search import Searches, best_links
 from nrlflow.split.negatives import oriented
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MAX_SCORES = 5e9  # enough for every node of a graph of 70,000
+MAX_SCORES = 5e9  # of an exact ranking; enough for every node of a graph of 70,000
 MAX_PER_NODE = 1000
+REASONS_AT_ONCE = 1 << 19
 NAME_COLUMNS = {"node": "name", "target": "target_name", "neighbour": "neighbour_name"}
 
 
@@ -63,37 +67,50 @@ def pair_rows(graph: Graph, pairs: Any) -> np.ndarray:
 def new_links(
     data: Dataset,
     ranker: Ranker,
+    searches: Searches | None,
     nodes: Any,
     k: int,
     explain: Callable[[np.ndarray], list[Reason]] | None = None,
     keep_zeros: bool = False,
 ) -> "pd.DataFrame":
-    graph = data.graph
+    graph, limit = data.graph, ranking.nodes_within(MAX_SCORES, data.graph)
     askers = np.ones(graph.n_nodes, bool) if graph.sides is None else ~graph.sides
-    rows, note = _choose_rows(graph, askers, nodes, ranking.nodes_within(MAX_SCORES, graph))
-    found = _best(ranker, rows, ranking.link_targets(graph), Barred.of(data), k)
+    rows, note = _choose_rows(graph, askers, nodes, graph.n_nodes if searches else limit)
+    searches = searches if len(rows) > limit else None
+    found, recall = _best(ranker, searches, rows, ranking.link_targets(graph), Barred.of(data), k)
     sources, ranks, targets, scores = found if keep_zeros else (part[found[-1] != 0] for part in found)
     table = named(data, node=sources, rank=ranks, target=targets, score=scores)
     if explain:
-        table["reason"] = in_words(data, explain(np.column_stack([sources, targets])) if len(table) else [])
-    table.attrs["note"] = note
-    return table
+        pairs = np.column_stack([sources, targets])
+        # In pieces, as the reasons of a large graph would take gigabytes as Python objects.
+        pieces = np.split(pairs, range(REASONS_AT_ONCE, len(pairs), REASONS_AT_ONCE)) if len(pairs) else []
+        table["reason"] = [text for piece in pieces for text in in_words(data, explain(piece))]
+    return _noted(table, note, recall)
 
 
 def neighbours(data: Dataset, embedding: Embedding, nodes: Any, k: int) -> "pd.DataFrame":
     graph = data.graph
     everyone = np.ones(graph.n_nodes, bool)
-    rows, note = _choose_rows(graph, everyone, nodes, int(MAX_SCORES / graph.n_nodes))
+    rows, note = _choose_rows(graph, everyone, nodes, graph.n_nodes)
     has_direction = embedding.vectors.any(axis=1)
     itself = sparse.eye_array(graph.n_nodes, format="csr")
-    parts = []
+    parts, recalls = [], []
     for side in [everyone] if graph.sides is None else [~graph.sides, graph.sides]:
         targets = np.flatnonzero(side & has_direction)
-        ranker = links.similarity(embedding.vectors, targets, "cosine").rows
-        parts.append(_best(ranker, rows[np.isin(rows, targets)], targets, Barred(itself[:, targets]), k))
-    sources, ranks, found, cosines = map(np.concatenate, zip(*parts, strict=True))
-    table = named(data, node=sources, rank=ranks, neighbour=found, cosine=cosines)
-    table.attrs["note"] = note
+        cosine, asked = links.similarity(embedding.vectors, targets, "cosine"), rows[np.isin(rows, targets)]
+        searches = cosine.searches if len(asked) * len(targets) > MAX_SCORES else None
+        found, recall = _best(cosine.rows, searches, asked, targets, Barred(itself[:, targets]), k)
+        parts.append(found)
+        recalls += [] if recall is None else [recall]
+    sources, ranks, nearest, cosines = map(np.concatenate, zip(*parts, strict=True))
+    table = named(data, node=sources, rank=ranks, neighbour=nearest, cosine=cosines)
+    return _noted(table, note, min(recalls, default=None))
+
+
+def _noted(table: "pd.DataFrame", note: str, recall: float | None) -> "pd.DataFrame":
+    if recall is not None:
+        note += f" The search is approximate: on a sample of nodes it found {recall:.1%} of the exact lists."
+    table.attrs |= {"note": note, "recall": recall}
     return table
 
 
@@ -110,12 +127,15 @@ def _choose_rows(graph: Graph, allowed: np.ndarray, nodes: Any, limit: int) -> t
     return busiest, f"For the {limit:,} of {len(rows):,} nodes with most links; name others with nodes=."
 
 
-def _best(ranker: Ranker, rows: np.ndarray, targets: np.ndarray, barred: Barred, k: int) -> list[np.ndarray]:
-    """The node, rank, target and score of each of the k best of each row."""
+def _best(
+    ranker: Ranker, searches: Searches | None, rows: np.ndarray, targets: np.ndarray, barred: Barred, k: int
+) -> tuple[list[np.ndarray], float | None]:
+    """The node, rank, target and score of each of the k best of each row, and the recall of a search."""
     if not 1 <= k <= MAX_PER_NODE:
         raise InputError(f"k must be from 1 to {MAX_PER_NODE:,}, not {k}.")
-    blocks = ranking.rank(ranker, rows, barred, k, lambda nodes, scores, best: best) if len(rows) else []
-    columns = np.vstack([np.zeros((0, k), int), *(best.columns for best in blocks)])
-    scores = np.vstack([np.zeros((0, k), np.float32), *(best.scores for best in blocks)])
+    if searches:
+        (columns, scores), recall = best_links(ranker, searches, rows, barred, k)
+    else:
+        (columns, scores), recall = ranking.best_exactly(ranker, rows, barred, k), None
     listed, places = np.nonzero(scores > -np.inf)
-    return [rows[listed], places + 1, targets[columns[listed, places]], scores[listed, places]]
+    return [rows[listed], places + 1, targets[columns[listed, places]], scores[listed, places]], recall

@@ -7,7 +7,7 @@ from scipy.special import log_softmax, softmax
 from nrlflow.models.auto.classifiers.mixture import COMMON
 from nrlflow.models.auto.classifiers.opinion import Opinion, in_pieces, is_single_label, pieces
 from nrlflow.models.learners import Reason
-from nrlflow.models.linear import principal_axes, solve
+from nrlflow.models.linear import solve_pooled
 from nrlflow.split.nodes import Known
 
 # The opinions' weights before any label is held out, up to a common factor.
@@ -159,7 +159,5 @@ def _logistic_weights(scores: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray
     """Weights and an intercept for labels that do not exclude each other."""
     if not scores.any():  # nothing could be held out
         return np.eye(scores.shape[-1], dtype=np.float32)[0], 0
-    table = np.hstack([scores.reshape(truth.size, -1), np.ones((truth.size, 1), np.float32)])
-    axes = principal_axes(table)
-    weights = axes @ solve(table @ axes, truth.reshape(-1, 1), "logistic", 1)[0]
+    weights = solve_pooled(np.concatenate([scores, np.ones((*truth.shape, 1), np.float32)], axis=-1), truth)
     return weights[:-1], float(weights[-1])

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 from scipy import linalg
-from scipy.special import expit
 
 from nrlflow.graph.dataset import Dataset
 from nrlflow.models import propagation
@@ -25,6 +24,7 @@ UPDATES, FIRST_VARIANCE, NEGLIGIBLE = 8, 0.05, 1e-3
 MAX_NARROW_COLUMNS, SUMMARY_COLUMNS = 32, 16
 MAX_SELF_TRAINING_NODES, MAX_SELF_TRAINING_LABELS = 5000, 100
 MIN_TREE_NODES, MIN_TREE_NODES_PER_LABEL, MAX_TREE_LABELS = 200, 40, 20
+MAX_TREE_SCORES = 5_000_000  # nodes × labels; each is a pass through a forest
 TEMPERING_NODES = 1000
 MAX_KERNEL_ENTRIES = 100_000_000
 MAX_MESSAGES, MAX_MESSAGE_DEGREE = 2_000_000, 20
@@ -79,7 +79,9 @@ class _Classifiers:
         has_content, arcs = bool(self.content.size), self.adjacency.nnz
         is_few = n_train <= MAX_SELF_TRAINING_NODES and n_labels <= MAX_SELF_TRAINING_LABELS
         is_many = n_train >= max(MIN_TREE_NODES, MIN_TREE_NODES_PER_LABEL * n_labels)
-        for_trees = is_many and n_labels <= MAX_TREE_LABELS
+        for_trees = (
+            is_many and n_labels <= MAX_TREE_LABELS and n_models * len(self.content) <= MAX_TREE_SCORES
+        )
         is_sparse = 0 < arcs <= min(MAX_MESSAGES / n_models, MAX_MESSAGE_DEGREE * len(self.content))
         suits = {
             "self_training": has_content and is_few and is_single_label(members),
@@ -176,8 +178,9 @@ def learner(parts: Parts, data: Dataset, without: Collection[str] = ()) -> Learn
         return Fitted(
             scores,
             lambda: with_unseen(blend.log_odds(held_out), seen),
-            lambda nodes: expit(scores(nodes).astype(float)),
-            lambda nodes, labels: blend.reasons(nodes, np.where(seen, np.cumsum(seen) - 1, -1)[labels]),
+            reasons=lambda nodes, labels: blend.reasons(
+                nodes, np.where(seen, np.cumsum(seen) - 1, -1)[labels]
+            ),
         )
 
     return learn

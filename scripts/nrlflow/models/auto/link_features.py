@@ -9,7 +9,7 @@ from scipy import linalg, sparse
 from nrlflow.embedding import unit_columns, unit_rows
 from nrlflow.graph.dataset import Dataset
 from nrlflow.jit import kernel
-from nrlflow.models.auto.paths import largest_products, pair_products, scaled
+from nrlflow.models.paths import largest_entries, largest_products, pair_products, scaled
 from nrlflow.proximity.factorise import svd
 from nrlflow.proximity.matrices import normalised, transition, with_entries
 from nrlflow.proximity.products import inner, times
@@ -65,7 +65,7 @@ def content_of(data: Dataset) -> Content | None:
         values, vectors = svd(words, CONTENT_RANKS[-1], SVD_PRODUCTS)
         reduced, has_words = vectors * values, np.diff(words.indptr) > 0
         blocks.append((reduced - reduced[has_words].mean(axis=0)) * has_words[:, None])
-        words = _weightiest(words.maximum(0))
+        words = _unit_rows(largest_entries(words.maximum(0), MAX_WORDS))
     blocks = [
         block * np.sqrt(len(block) / total) for block in blocks if (total := np.square(block).sum()) > 1e-6
     ]
@@ -239,15 +239,6 @@ class LinkFeatures:
 def _unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
     lengths = np.sqrt(matrix.astype(float).power(2).sum(axis=1))
     return scaled(matrix.sorted_indices(), 1 / np.maximum(lengths, 1e-300))
-
-
-def _weightiest(words: sparse.csr_array) -> sparse.csr_array:
-    rows = np.arange(words.shape[0]).repeat(np.diff(words.indptr))
-    order = np.argsort(rows - words.data.astype(float) / 2, kind="stable")
-    kept = words.copy()
-    kept.data[order[np.arange(len(rows)) - words.indptr[rows] >= MAX_WORDS]] = 0
-    kept.eliminate_zeros()
-    return _unit_rows(kept)
 
 
 @kernel(fastmath=True)

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import sparse
 
 from nrlflow.models.auto.link_features import LinkFeatures
 from nrlflow.models.auto.network import Columns
 from nrlflow.models.learners import Reason
+from nrlflow.models.paths import largest_terms
 
 MAX_NODES = 3
 MIN_FALL = 0.1  # in log odds
@@ -40,19 +40,13 @@ def explain(
     allocation = features.paths.get("shared allocation")
     terms = {OWN: (features.recent, features.similar), SIMILAR: (features.similar, features.links)}
     terms |= {SHARED: (allocation.left, allocation.right)} if allocation else {}
-    reasons = []
-    for kind, (u, v) in zip(kinds, pairs.tolist(), strict=True):
-        nodes = _carriers(*terms[kind], u, v) if kind in terms else []
-        if kind == OWN and not nodes:  # the same paths of three steps, seen from their other end
-            kind, nodes = SIMILAR, _carriers(*terms[SIMILAR], u, v)
-        reasons.append(Reason(kind, nodes))
-    return reasons
-
-
-def _carriers(left: sparse.csr_array, right: sparse.csr_array, u: int, v: int) -> list[int]:
-    """The columns of the largest terms of `left[u] * right[v]`."""
-    ours, theirs = slice(*left.indptr[u : u + 2]), slice(*right.indptr[v : v + 2])
-    columns, first, second = np.intersect1d(left.indices[ours], right.indices[theirs], True, True)
-    terms = left.data[ours][first] * right.data[theirs][second]
-    largest: list[int] = columns[np.argsort(-terms, kind="stable")[:MAX_NODES]].tolist()
-    return largest
+    carriers = np.full((len(pairs), MAX_NODES), -1)
+    for kind, factors in terms.items():
+        carriers[kinds == kind] = largest_terms(*factors, pairs[kinds == kind], MAX_NODES)
+        if kind == OWN:  # the same paths of three steps, seen from their other end
+            kinds[(kinds == OWN) & (carriers[:, 0] < 0)] = SIMILAR
+    counts = (carriers >= 0).sum(axis=1).tolist()
+    return [
+        Reason(kind, nodes[:count])
+        for kind, nodes, count in zip(kinds, carriers.tolist(), counts, strict=True)
+    ]

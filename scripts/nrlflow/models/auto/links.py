@@ -17,6 +17,7 @@ from nrlflow.models.auto.network import Columns
 from nrlflow.models.auto.shortlist import Shortlist
 from nrlflow.models.learners import Reason
 from nrlflow.models.predictor import State, Tuning
+from nrlflow.models.search import Search, best_listed
 from nrlflow.split import times
 from nrlflow.split.edges import has_times, may_hold
 from nrlflow.split.negatives import Negatives, draw_negatives, oriented, pair_keys
@@ -103,11 +104,22 @@ class LinkModel:
 
         return rank
 
+    def search(self, state: State) -> Search:
+        targets, _ = ranking.link_targets(self.data.graph), self.shortlist
+
+        def find(nodes: np.ndarray, count: int) -> ranking.Best:
+            found = []
+            for block in np.array_split(nodes, len(nodes) // NODES_AT_ONCE + 1):
+                places, listed, scores = self.shortlisted(state, block)
+                found.append(best_listed(places, np.searchsorted(targets, listed), scores, len(block), count))
+            return ranking.Best(*map(np.vstack, zip(*found, strict=True)))
+
+        return Search(find, is_exact=True)
+
     def reasons(self, state: State, pairs: np.ndarray) -> list[Reason]:
         blocks = np.array_split(pairs, len(pairs) // PAIRS_AT_ONCE + 1)
-        return [
-            reason for block in blocks for reason in explain(self.features, partial(_scores, state), block)
-        ]
+        found = parallel_map(partial(explain, self.features, partial(_scores, state)), blocks)
+        return [reason for block in found for reason in block]
 
     def _nearest_kind(self, tuning: Tuning, draw: Callable[..., np.ndarray]) -> str:
         """The kind of negatives whose mean features are nearest to those of the user's own."""

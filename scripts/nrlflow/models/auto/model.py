@@ -16,6 +16,7 @@ from nrlflow.models.model import Model
 from nrlflow.models.predictor import LABEL_TASKS, Prioritiser, State, Tuning
 from nrlflow.models.ranking import Ranker
 from nrlflow.models.regression import Regressor
+from nrlflow.models.search import Searches
 from nrlflow.threads import use_threads
 
 
@@ -75,6 +76,9 @@ class Auto(Model):
 
     def ranker(self, state: State) -> Ranker:
         return self.links.ranker(state)
+
+    def searches(self, state: State) -> Searches:
+        return lambda: [self.links.search(state)]
 
     def zero_is_evidence(self, state: State) -> bool:
         return bool(state)

@@ -77,12 +77,17 @@ def _inputs(state: State, columns: Columns) -> np.ndarray:
 @kernel(fastmath={"contract"})
 def _affine(values: np.ndarray, layer: np.ndarray) -> np.ndarray:
     """Not a BLAS product, whose rounding would make a pair's score depend on its place in the batch."""
-    out = np.empty((len(values), layer.shape[1]), np.float32)
+    out, inputs = np.empty((len(values), layer.shape[1]), np.float32), values.shape[1]
     for row in range(len(values)):
         for j in range(layer.shape[1]):
-            out[row, j] = layer[-1, j]
-        for i in range(values.shape[1]):
-            value = values[row, i]
+            out[row, j] = layer[inputs, j]
+        for i in range(0, inputs - 3, 4):  # four terms for each load and store of a sum
+            a, b, c, d = values[row, i], values[row, i + 1], values[row, i + 2], values[row, i + 3]
             for j in range(layer.shape[1]):
-                out[row, j] += value * layer[i, j]
+                out[row, j] += (
+                    a * layer[i, j] + b * layer[i + 1, j] + c * layer[i + 2, j] + d * layer[i + 3, j]
+                )
+        for i in range(inputs & -4, inputs):
+            for j in range(layer.shape[1]):
+                out[row, j] += values[row, i] * layer[i, j]
     return out

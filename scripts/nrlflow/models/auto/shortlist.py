@@ -6,7 +6,7 @@ from scipy import sparse
 from nrlflow.embedding import unit_rows
 from nrlflow.models import ranking
 from nrlflow.models.auto.link_features import LinkFeatures
-from nrlflow.models.auto.paths import MAX_FAN_OUT, largest_products, scaled
+from nrlflow.models.paths import MAX_FAN_OUT, largest_products, scaled
 from nrlflow.split.types import PairTypes, pair_types
 
 BY_PATHS, BY_CONTENT, BY_POPULARITY = 100, 30, 10

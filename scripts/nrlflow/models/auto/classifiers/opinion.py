@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from nrlflow.models.learners import Reason
+from nrlflow.models.ranking import Best, best_of
 from nrlflow.split.nodes import Known
 from nrlflow.threads import parallel_map
 
@@ -66,6 +67,12 @@ def strongest(kind: str, influence: sparse.csr_array) -> list[Reason]:
     return reasons
 
 
+def _named(kind: str, best: Best, nodes: np.ndarray) -> list[Reason]:
+    """A reason for each row, with the `nodes` of its best columns that have a positive score."""
+    rows, counts = np.append(nodes, 0)[best.columns].tolist(), (best.scores > 0).sum(axis=1).tolist()
+    return [Reason(kind, row[:count]) for row, count in zip(rows, counts, strict=True)]
+
+
 def examples_behind(
     kind: str, known: Known, influence: Callable[[np.ndarray, np.ndarray, int], np.ndarray]
 ) -> Callable[[np.ndarray, int], list[Reason]]:
@@ -78,10 +85,9 @@ def examples_behind(
         examples, found = np.flatnonzero(known.members[:, label])[:MAX_EXAMPLES], []
         for piece in pieces(nodes):
             weights = influence(piece, examples, label) * (piece[:, None] != known.nodes[examples])
-            best = np.argsort(-weights, axis=1, kind="stable")[:, :NODES_IN_A_REASON]
-            positive = np.take_along_axis(weights, best, axis=1) > 0
-            rows = known.nodes[examples[best]]
-            found += [Reason(kind, row[keep].tolist()) for row, keep in zip(rows, positive, strict=True)]
+            found += _named(
+                kind, best_of(weights.astype(np.float32), NODES_IN_A_REASON), known.nodes[examples]
+            )
         return found
 
     return reasons
