@@ -10,19 +10,10 @@ from collections import Counter
 from contextlib import chdir
 from pathlib import Path
 
-import numpy as np
-
-from harness import THREADS, load_dataset, timed
+from harness import THREADS, load_dataset, timed, write_files
 from nrlflow.limits import amount
 from nrlflow.pipeline import out_folder
 from nrlflow.pipeline.workflow import Workflow
-
-
-def write_files(name: str) -> dict[str, str]:
-    data = load_dataset(name)
-    np.savetxt("edges.txt", data.graph.undirected().edges()[0], fmt="%d")
-    np.savetxt("labels.txt", np.column_stack(data.labels.members.nonzero()), fmt="%d")
-    return {"edges": "edges.txt", "labels": "labels.txt"}
 
 
 def measure(name: str, first_run: bool = False) -> None:
@@ -30,7 +21,7 @@ def measure(name: str, first_run: bool = False) -> None:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         if first_run:
             os.environ["NUMBA_CACHE_DIR"] = f"{folder}/compiled"
-        config = write_files(name)
+        config = write_files(load_dataset(name))
         forecast = Workflow(config, out_folder.store_for(Path("out"))).forecast(["custom"], THREADS)
         Path("mine.json").write_text(json.dumps(config))
         command = [sys.executable, "-c", "from nrlflow.cli import main; main()", "run", "--out", "out"]

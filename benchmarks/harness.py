@@ -13,6 +13,7 @@ from nrlflow.evaluate.classification import Protocol, score_vectors
 from nrlflow.graph.dataset import Dataset, Labels
 from nrlflow.graph.graph import Graph
 from nrlflow.pipeline.download.load import load_dataset
+from nrlflow.threads import available_cores
 
 __all__ = [
     "REPEATS",
@@ -23,9 +24,10 @@ __all__ = [
     "micro_f1",
     "skewed_graph",
     "timed",
+    "write_files",
 ]
 
-THREADS, REPEATS = 2, 3
+THREADS, REPEATS = min(available_cores(), 2), 3
 
 Result = TypeVar("Result")
 
@@ -65,6 +67,13 @@ def like_youtube(share: float = 1) -> Dataset:
     data = skewed_graph(nodes, round(share * 3_000_000))
     known = np.random.default_rng(0).permutation(np.flatnonzero(data.graph.degrees()))[: int(0.03 * nodes)]
     return Dataset(data.graph, Labels.from_pairs(known, data.labels.members[known].indices, nodes))
+
+
+def write_files(data: Dataset) -> dict[str, str]:
+    """The data as a user's files in the current folder, by their keys in the configuration."""
+    np.savetxt("edges.txt", data.graph.undirected().edges()[0], fmt="%d")
+    np.savetxt("labels.txt", np.column_stack(data.labels.members.nonzero()), fmt="%d")
+    return {"edges": "edges.txt", "labels": "labels.txt"}
 
 
 def micro_f1(data: Dataset, vectors: np.ndarray) -> str:

@@ -1,86 +1,106 @@
-"""A graph of YouTube's size through the whole workflow, beside one a tenth as large."""
+"""Whole default runs, from the files to the report: time, memory, what stays on disk, and the answers."""
 
+import json
+import os
 import re
 import subprocess
 import sys
 import tempfile
-from contextlib import chdir
+import time
+from contextlib import chdir, suppress
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-import yaml
+import psutil
 
-from harness import THREADS, like_youtube, timed
-from nrlflow.graph.dataset import Dataset
+import nrlflow
+from engine import gensim_training, walks_on
+from harness import THREADS, like_youtube, load_dataset, timed, write_files
 from nrlflow.home import WORKFLOW
 from nrlflow.pipeline.job import with_upstream
 from nrlflow.pipeline.workflow import Workflow
+from nrlflow.train.methods import node2vec
+
+WEB_GRAPH = "cnr_2000/cnr-2000.tsv.gz"  # within the mirror; a line for each arc
 
 
-def configuration(data: Dataset) -> dict:
-    np.savetxt("edges.txt", data.graph.edges()[0], fmt="%d")
-    labelled = data.labels.labelled()
-    np.savetxt("labels.txt", np.column_stack([labelled, data.labels.members[labelled].indices]), fmt="%d")
-    walking = {"walks": 10, "length": 40}
-    methods = {
-        "deepwalk": walking,
-        "node2vec": {**walking, "q": 0.5},
-        "line": {"samples": 300 * data.size.nodes},
-    }
-    methods |= {f"{name}+neu": settings for name, settings in methods.items()}
-    tasks = [
-        {"task": "classification", "repeats": 3},
-        {"task": "link_prediction", "methods": ["adamic_adar", "random"], "repeats": 1},
-    ]
-    return {"edges": "edges.txt", "labels": "labels.txt", "methods": methods, "tasks": tasks}
+def peak_bytes(process: subprocess.Popen) -> int:
+    """Of all its processes together, with shared pages counted once. Sampled until it ends."""
+    peak, root = 0, psutil.Process(process.pid)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_full_info().pss for each in [root, *root.children(True)]))
+        time.sleep(1)
+    return peak
 
 
-def memory_by_job(config: dict) -> pd.DataFrame:
+def jobs_table(config: dict) -> pd.DataFrame:
     flow = Workflow(config)
     outputs, store = flow.outputs("custom"), flow.store
-    jobs = with_upstream(outputs.plan.targets())
-    logs = {store.log(job): (job.title, job.resources.mem_mb()) for job in jobs}
-    for writer in outputs.writers:
-        logs[store.logs / writer / "custom.log"] = writer, outputs.resources(writer).mem_mb()
+    logs = {store.log(job): (job.title, job.resources) for job in with_upstream(outputs.plan.targets())}
+    logs |= {store.output_log(name, "custom"): (name, outputs.resources(name)) for name in outputs.writers}
     rows = [
-        (*request, int(re.findall(r"peak memory (\d+)", log.read_text())[0]))
-        for log, request in logs.items()
-        if log.exists()
+        (title, resources.work, float(cpu), resources.mem_mb(), int(peak))
+        for log, (title, resources) in logs.items()
+        for peak, cpu in re.findall(r"peak memory (\d+) MB, CPU time ([\d.]+)", log.read_text())
     ]
-    return pd.DataFrame(rows, columns=["job", "asked", "peak"]).assign(
-        ratio=lambda jobs: jobs.asked / jobs.peak
+    return pd.DataFrame(rows, columns=["job", "estimated s", "CPU s", "asked MB", "peak MB"])
+
+
+def run(config: dict) -> float:
+    """In the current folder. Returns the seconds."""
+    Path("mine.json").write_text(json.dumps(config))
+    command = [sys.executable, "-m", "snakemake", "-s", WORKFLOW / "Snakefile", "--configfile", "mine.json"]
+    with open("snakemake.log", "w") as log:
+        process = subprocess.Popen([*command, f"--cores={THREADS}"], stdout=log, stderr=log)
+        seconds, peak = timed(lambda: peak_bytes(process))
+    if process.returncode:
+        sys.exit(Path("snakemake.log").read_text())
+    files = {file.stat().st_ino: file.stat().st_size for file in Path("results").rglob("*")}
+    print(
+        f"{seconds:.0f} s, at most {peak / 1e9:.1f} GB of memory, {sum(files.values()) / 1e6:,.0f} MB left."
     )
-
-
-def run(data: Dataset) -> float:
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        config = configuration(data)
-        Path("mine.yaml").write_text(yaml.safe_dump(config))
-        command = [
-            sys.executable,
-            "-m",
-            "snakemake",
-            "-s",
-            WORKFLOW / "Snakefile",
-            "--configfile",
-            "mine.yaml",
-        ]
-        seconds, done = timed(lambda: subprocess.run([*command, f"--cores={THREADS}"], capture_output=True))
-        if done.returncode:
-            sys.exit(done.stderr.decode())
-        kept = sum(file.stat().st_size for file in Path("results/cache").rglob("*")) / 1e9
-        print(f"{data.size.nodes:,} nodes: {seconds:.0f} s, {kept:.1f} GB left in the cache. Memory in MB:")
-        print(memory_by_job(config).round(2).to_string(index=False))
-        print(pd.read_csv("results/custom/tables/costs.csv").iloc[:, 1:5].round(1).to_string(index=False))
-        scores = pd.read_csv("results/custom/scores.csv").query("metric == 'accuracy' and train_ratio == 0.5")
-        print(scores[["method", "mean"]].to_string(index=False), flush=True)
+    print(jobs_table(config).nlargest(15, "CPU s").round().to_string(index=False))
+    print(pd.read_csv("results/custom/advice.csv").iloc[:, 1:].round(3).to_string(index=False))
+    for table in json.loads(Path("results/custom/answers/custom/.summary.json").read_text())["tables"]:
+        print(f"{table['name']} by {table['method']}: {table['count']:,} rows. {table['note']}", flush=True)
     return seconds
 
 
+def blogcatalog() -> None:
+    """Against one training by gensim, which stands in for the speed of the machine."""
+    data, params = load_dataset("blogcatalog"), node2vec.Params()
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        files = write_files(data)
+
+        def in_python() -> None:
+            nrlflow.fit(files["edges"], labels=files["labels"], threads=THREADS).predict(data.graph.ids)
+
+        whole, python = run(files), timed(in_python)[0]
+        peer = gensim_training(data.graph, walks_on(data.graph, params, folder), params, 1, workers=1)[0]
+    print(
+        f"gensim's 10 × 80 on one worker takes {peer:.0f} s, and the whole run {whole / peer:.2f} times that."
+    )
+    print(f"fit and predict take {python:.1f} s, {python / peer:.2f} times that.")
+
+
+def web() -> None:
+    edges = Path(os.environ.get("NRLFLOW_MIRROR", ""), WEB_GRAPH).resolve()
+    if not edges.exists():
+        print(f"workflow.web is skipped: it needs {WEB_GRAPH} in NRLFLOW_MIRROR.")
+        return
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        run({"edges": str(edges), "directed": True})
+
+
 def million() -> None:
-    tenth = run(like_youtube(0.1))
-    print(f"Ten times the graph takes {run(like_youtube()) / tenth:.1f} times as long.")
+    """A graph of YouTube's size and its tenth, both with the default methods of the larger."""
+    walks = {"length": 40}
+    methods, seconds = {"auto": {}, "node2vec": walks, "node2vec+neu": walks, "prone": {}}, []
+    for share in (0.1, 1):
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
+            seconds.append(run(write_files(like_youtube(share)) | {"methods": methods}))
+    print(f"Ten times the graph takes {seconds[1] / seconds[0]:.1f} times as long.")
 
 
-CASES = {"million": million}
+CASES = {"blogcatalog": blogcatalog, "web": web, "million": million}

@@ -75,6 +75,12 @@ def job_of(wildcards):
 is_done = functools.cache(flow.store.has)
 
 
+@functools.cache
+def is_settled(job):
+    """Done, or temporary and gone with no job left that waits for it."""
+    return is_done(job) or (not flow.is_missed(job) and all(map(is_settled, job.inputs)))
+
+
 def planned(role):
     """The input function for one role of a job's inputs, such as its graph or its splits."""
 
@@ -83,7 +89,7 @@ def planned(role):
         paths = [str(flow.store.result(each)) for each in job.inputs.named(lambda each: each).get(role, [])]
         # A path names its content, so a newer input is no reason to run a finished job again. An unfinished
         # job keeps plain inputs, because Snakemake overlooks a job behind an ancient input that is rerun.
-        return ancient(paths) if is_done(job) else paths
+        return ancient(paths) if is_settled(job) else paths
 
     return folders
 

@@ -1,11 +1,11 @@
 rule walks:
-    """Sample random walks. Methods with the same walk settings share them."""
+    """Sample random walks. Methods with the same walk settings share them, and then they are deleted."""
     input:
         graph=planned("graph"),
         needs=planned("needs"),
         choice=planned("choice"),
     output:
-        directory(CACHE / "walks/{dataset}/{stage}-{key}"),
+        temp(directory(CACHE / "walks/{dataset}/{stage}-{key}")),
     log:
         LOGS / "walks/{dataset}/{stage}-{key}.log",
     benchmark:
@@ -27,43 +27,14 @@ rule walks:
         "../scripts/sample_walks.py"
 
 
-rule huge_walks:
-    """Sample walks of over a gigabyte, which are deleted once they have been used."""
-    input:
-        graph=planned("graph"),
-        needs=planned("needs"),
-        choice=planned("choice"),
-    output:
-        temp(directory(CACHE / "huge_walks/{dataset}/{stage}-{key}")),
-    log:
-        LOGS / "huge_walks/{dataset}/{stage}-{key}.log",
-    benchmark:
-        BENCHMARKS / "huge_walks/{dataset}/{stage}-{key}.tsv"
-    group:
-        job_group
-    conda:
-        "../envs/nrlflow.yaml"
-    threads: job_threads
-    resources:
-        mem_mb=job_memory,
-        runtime=job_minutes,
-        group_slot=job_slot,
-    params:
-        job=job_params,
-    message:
-        "{params.job[title]}"
-    script:
-        "../scripts/sample_walks.py"
-
-
 rule proximity:
-    """Build a proximity matrix for a method to factorise."""
+    """Build a proximity matrix for a method to factorise. It is deleted once it has been used."""
     input:
         graph=planned("graph"),
         needs=planned("needs"),
         choice=planned("choice"),
     output:
-        directory(CACHE / "proximity/{dataset}/{stage}-{key}"),
+        temp(directory(CACHE / "proximity/{dataset}/{stage}-{key}")),
     log:
         LOGS / "proximity/{dataset}/{stage}-{key}.log",
     benchmark:

@@ -1,5 +1,8 @@
 rule train:
-    """Train one method on a graph or a split of it. Only the exported vectors of auto get labels."""
+    """Train one method on a graph or a split of it. Only the exported vectors of auto get labels.
+
+    As train_large_split, it makes vectors that are deleted once they have been scored.
+    """
     input:
         graph=planned("graph"),
         attributes=planned("attributes"),
@@ -28,3 +31,12 @@ rule train:
         "{params.job[title]}"
     script:
         "../scripts/train_embedding.py"
+
+
+use rule train as train_large_split with:
+    output:
+        temp(directory(CACHE / "train_large_split/{dataset}/{method}-{key}")),
+    log:
+        LOGS / "train_large_split/{dataset}/{method}-{key}.log",
+    benchmark:
+        BENCHMARKS / "train_large_split/{dataset}/{method}-{key}.tsv"

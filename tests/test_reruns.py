@@ -119,3 +119,27 @@ def test_a_failing_job_has_snakemakes_environment_and_costs_the_user_no_file(fol
     study = folder / "results/custom"
     assert all((study / name / "mine.txt").read_text() == "mine" for name in FOLDERS)
     assert not (study / "embeddings/custom/node2vec.npz").exists()
+
+
+def test_large_vectors_are_kept_once_and_are_text_only_on_request(tmp_path):
+    pd.DataFrame(list(CLUB.edges), columns=["source", "target"]).to_csv(tmp_path / "edges.csv", index=False)
+    config = {
+        "edges": "edges.csv",
+        "methods": {"node2vec": {"dim": 60_000, "walks": 1, "length": 8}},
+        "tasks": [{"task": "recommendation", "methods": ["node2vec"], "repeats": 1}],
+    }
+    snakemake(tmp_path, config=config)
+    study, vectors = tmp_path / "results/custom", tmp_path / "results/custom/embeddings/custom/node2vec.npz"
+    large = {file.stat().st_ino for file in tmp_path.rglob("*") if file.stat().st_size > 4e6}
+    assert large == {vectors.stat().st_ino}
+    assert not vectors.stat().st_mode & 0o222
+    assert not list(tmp_path.glob("results/cache/walks/*/*"))
+    assert len(pd.read_csv(study / "answers/custom/new_links.csv")) > 300
+
+    # Overwritten at the same size, as its owner can: the cache must not take that for its own result.
+    trained = vectors.read_bytes()
+    vectors.chmod(0o644)
+    vectors.write_bytes(trained[::-1])
+    assert rerun(tmp_path, config | {"text_vectors": True}) == ["train"]
+    assert vectors.read_bytes() == trained
+    assert len((study / "answers/custom/node2vec.tsv").read_text().splitlines()) == 35

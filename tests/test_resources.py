@@ -1,18 +1,23 @@
 from graphlib import TopologicalSorter
 
+import numpy as np
 import pytest
 
 from nrlflow.pipeline.job import with_upstream
 from nrlflow.pipeline.workflow import Workflow
 
 
-def jobs(nodes, **methods):
+def planned_jobs(nodes, methods, tasks):
     file = {"path": "made/up.txt", "checksum": "sha256:" + "0" * 64, "urls": []}
     config = {
         "datasets": {"g": {"title": "g", "nodes": nodes, "arcs": 6 * nodes, "files": {"edges": file}}},
-        "studies": {"s": {"datasets": ["g"], "methods": methods, "tasks": []}},
+        "studies": {"s": {"datasets": ["g"], "methods": methods, "tasks": tasks}},
     }
-    return {job.rule: job for job in with_upstream(Workflow(config).plan("s").targets())}
+    return list(with_upstream(Workflow(config).plan("s").targets()))
+
+
+def jobs(nodes, **methods):
+    return {job.rule: job for job in planned_jobs(nodes, methods, [])}
 
 
 def request(job, attempt=1):
@@ -28,9 +33,32 @@ def test_requests_follow_size_parameters_and_attempt():
         assert all(new > old for new, old in zip(more, request(base), strict=True))
 
 
-def test_only_huge_walks_are_temporary():
-    assert "walks" in jobs(100_000, node2vec={})
-    assert "huge_walks" in jobs(1_000_000, node2vec={})
+def test_only_large_vectors_of_splits_are_temporary():
+    def rules(nodes):
+        planned = planned_jobs(nodes, {"prone": {}}, ["link_prediction"])
+        return sorted(job.rule for job in planned if job.name == "prone")
+
+    assert rules(10_000) == ["train"] * 4
+    assert rules(100_000) == ["train"] + ["train_large_split"] * 3
+
+
+@pytest.mark.parametrize(
+    ("nodes", "edges", "labels", "expected"),
+    [(500, 2000, 5, (10, 3)), (9000, 40_000, 5, (3, 2)), (2500, 70_000, 500, (1, 1))],
+)
+def test_a_large_test_set_gets_fewer_splits(tmp_path, nodes, edges, labels, expected):
+    np.savetxt(tmp_path / "e.txt", np.random.default_rng(0).integers(nodes, size=(edges, 2)), "%d")
+    (tmp_path / "l.txt").write_text("".join(f"{node} c{node % labels}\n" for node in range(nodes)))
+    config = {"edges": str(tmp_path / "e.txt"), "labels": str(tmp_path / "l.txt"), "methods": ["prone"]}
+
+    def repeats(config):
+        return {
+            row.task.entry.task: row.task.protocol.repeats for row in Workflow(config).plan("custom").scores
+        }
+
+    found = repeats(config)
+    assert (found["classification"], found["link_prediction"]) == expected
+    assert repeats(config | {"tasks": [{"task": "recommendation", "repeats": 4}]}) == {"recommendation": 4}
 
 
 @pytest.mark.parametrize("study", ["demo", "neu", "leaderboard"])

@@ -15,6 +15,7 @@ EMBEDDING = "embedding.npz"
 INTERMEDIATE = "intermediate"
 CHOICE = "choice.json"
 SCORES = "scores.csv"
+TUNED = "tuned.npz"  # what a model learned for a link task on the first split
 MEASURED = "measured.json"
 
 # The keys of `Dataset.parts()`. An edge split reads the first three, and writes its training share of each.

@@ -192,6 +192,7 @@ class Study(Entry):
     seeds: PositiveInt = 1
     split: Literal["time", "time_per_source", "random"] | None = None  # for the link tasks that name none
     all_vectors: bool = True
+    text_vectors: bool | None = None  # by default only those that are small
     datasets: Annotated[dict[FileName, View], BeforeValidator(_by_name), Field(min_length=1)]
     methods: Methods | None = None
     tasks: Tasks | None = None

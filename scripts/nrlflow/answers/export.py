@@ -13,6 +13,8 @@ from nrlflow.graph.read import read_graph
 if TYPE_CHECKING:
     import pandas as pd
 
+MAX_TEXT_NUMBERS = 2_000_000  # larger vectors take over 50 MB as text, and are written only on request
+
 # The apostrophe is among them so that taking one off always restores the text.
 _FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@]|['\t\r\n])")
 _NEEDS_QUOTES = re.compile(r'["\t\r\n]|^[\s#%]|\s$')
@@ -28,7 +30,8 @@ def write_table(frame: "pd.DataFrame", path: str | Path) -> None:
     safe = frame.rename(columns=escape)
     for position, dtype in enumerate(safe.dtypes):
         if not is_numeric_dtype(dtype):
-            safe.isetitem(position, safe.iloc[:, position].map(escape))
+            codes, values = safe.iloc[:, position].factorize(use_na_sentinel=False)  # ids repeat many times
+            safe.isetitem(position, values.map(escape).to_numpy(object)[codes])
     with atomic(path) as scratch:
         safe.to_csv(scratch, index=False, lineterminator="\n")
 

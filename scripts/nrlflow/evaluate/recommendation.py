@@ -31,7 +31,10 @@ class Protocol(Splits):
 def score(model: Model, split: EdgeSplit, protocol: Protocol, seed: int) -> list[Score]:
     """Score a model of `split.train`. The metric that ranks the methods comes first."""
     graph, params = split.train.graph, split.params
-    ranker = model.ranker(model.tune_for("recommendation", split, "uniform", protocol.scorer))
+    state = model.learned["recommendation"] = model.tune_for(
+        "recommendation", split, "uniform", protocol.scorer
+    )
+    ranker = model.ranker(state)
     # Tuning edges are neither hits nor misses.
     tuning, barred = ranking.links_by_node(graph, split.tuning.edges), ranking.Barred.of(split.train)
     barred = replace(barred, links=barred.links + tuning)

@@ -17,8 +17,8 @@ from nrlflow.result_files import EDGE_PARTS
 from nrlflow.settings import Settings
 from nrlflow.study import TaskEntry
 
-HUGE_WALKS = "huge_walks"  # the rule whose results are deleted once they have been used
-MAX_KEPT_BYTES = 1e9
+LARGE_ON_SPLIT = "train_large_split"  # the rule whose vectors are deleted once they have been scored
+MAX_KEPT_NUMBERS = 2_000_000
 LABEL_TASK_PARTS = ("graph", "attributes", "edge_details", "labels", "label_splits")
 LINK_TASK_PARTS = ("attributes",)  # the edges come with each split
 
@@ -61,10 +61,11 @@ def training_job(needs: Sequence[Need], data: PlannedData, seed: int, choice: Jo
     if any(shape != shapes[0] for shape in shapes):
         raise InputError("A search cannot vary what a method is built from; list those settings as a sweep.")
     if isinstance(recipe, Stage):
-        is_huge = recipe.file_bytes(data.size, params) > MAX_KEPT_BYTES
-        rule, kind, name = HUGE_WALKS if is_huge else recipe.rule, "stage", recipe.module
+        rule, kind, name = str(recipe.rule), "stage", recipe.module
     else:
-        rule, kind, name = "train", "method", recipe.name
+        is_large = data.size.nodes * getattr(params, "dim", 0) > MAX_KEPT_NUMBERS
+        on_split = data.parts["graph"].rule == "split"
+        rule, kind, name = LARGE_ON_SPLIT if is_large and on_split else "train", "method", recipe.name
     return Job(
         rule=rule,
         step="train",

@@ -1,11 +1,14 @@
 """The methods and tasks of a study that names none: those that its inputs and size allow."""
 
+import math
 from collections.abc import Collection
 from typing import Any
 
+from nrlflow.evaluate.label_splits import NodeSplits
 from nrlflow.evaluate.tasks import LINK_TASKS
 from nrlflow.models.model import TASK_OF_KIND
 from nrlflow.pipeline.sources import Source
+from nrlflow.split.edge_split import Splits
 from nrlflow.study import MethodEntry, Study, TaskEntry
 
 CUSTOM = "custom"  # the name of the study, and of the data set, of the user's own graph
@@ -24,6 +27,10 @@ MIN_LABELLED, MIN_POSITIVES = 20, 5
 MIN_EDGES = 20
 MAX_DENSITY = 0.9  # beyond this share of all pairs, too few non-edges are left to rank against
 SMALL, LARGE = 5_000, 200_000
+CROSS_VALIDATED = ("classification", "regression")
+# Summed over the repeats of a task. So many edges give about 10,000 to test.
+ENOUGH_EDGES, ENOUGH_LABELLED = 60_000, 20_000
+MAX_LABEL_SCORES = 1_000_000  # nodes × labels × repeats; labels spread over the whole graph on each split
 
 
 def with_defaults(study: Study, sources: dict[str, Source]) -> Study:
@@ -39,7 +46,9 @@ def with_defaults(study: Study, sources: dict[str, Source]) -> Study:
     present = {entry.method or label for label, entry in methods.items()} | methods.keys()
     controls = _controls(sources.values(), {task.task for task in tasks})
     methods = methods | {name: entry for name, entry in controls.items() if name not in present}
-    return study.model_copy(update={"methods": methods, "tasks": [_completed(task, study) for task in tasks]})
+    return study.model_copy(
+        update={"methods": methods, "tasks": [_completed(task, study, sources) for task in tasks]}
+    )
 
 
 def _controls(sources: Collection[Source], tasks: Collection[str]) -> dict[str, MethodEntry]:
@@ -56,19 +65,39 @@ def _controls(sources: Collection[Source], tasks: Collection[str]) -> dict[str, 
     return controls
 
 
-def _completed(task: TaskEntry, study: Study) -> TaskEntry:
-    defaults: dict[str, Any] = {"folds": FOLDS} if task.task in ("classification", "regression") else {}
+def _completed(task: TaskEntry, study: Study, sources: dict[str, Source]) -> TaskEntry:
+    defaults: dict[str, Any] = {"folds": FOLDS} if task.task in CROSS_VALIDATED else {}
     defaults |= {"split": study.split} if task.task in LINK_TASKS and study.split else {}
+    scored = [source for name, source in sources.items() if name in (task.datasets or sources)]
+    if (
+        scored
+        and all(source.origin.own for source in scored)
+        and task.task in (*CROSS_VALIDATED, *LINK_TASKS)
+    ):
+        defaults["repeats"] = max(_repeats(task.task, source) for source in scored)
     return task.model_copy(update={"settings": defaults | task.settings})
 
 
+def _repeats(task: str, source: Source) -> int:
+    """More splits narrow an interval only while the test set is small, so a large graph gets fewer."""
+    counts = source.audit
+    if task in LINK_TASKS:
+        return min(math.ceil(ENOUGH_EDGES / max(counts.get("edges", 0), 1)), Splits().repeats)
+    # Cross-validation decides the advice. These repeats only show how the score grows with the labels.
+    labels = counts.get("labels", 1) if task == "classification" else 1
+    wanted = min(
+        ENOUGH_LABELLED / max(counts.get("labelled nodes", 0), 1),
+        MAX_LABEL_SCORES / (labels * source.data.size.nodes),
+    )
+    return min(math.ceil(wanted), NodeSplits().repeats)
+
+
 def _methods(sources: Collection[Source]) -> dict[str, dict[str, Any]]:
-    """Each is trained four times, on three edge splits and on the whole graph; hence the short budgets."""
+    """Each is trained on the whole graph and on up to three edge splits; hence the short budgets."""
     nodes = max(source.data.size.nodes for source in sources)
     walks = {"length": 40} if nodes > LARGE else {}
-    methods: dict[str, dict[str, Any]] = {"node2vec": walks, "node2vec+neu": walks, "prone": {}}
+    methods: dict[str, dict[str, Any]] = {"auto": {}, "node2vec": walks, "node2vec+neu": walks, "prone": {}}
     if nodes <= LARGE:
-        methods = {"auto": {}} | methods
         methods |= {"deepwalk": {"walks": 10}, "line": {"samples": 1000 * max(nodes, 1000)}, "spectral": {}}
         if any(source.has & {"features", "text"} for source in sources):
             methods["tadw"] = {}

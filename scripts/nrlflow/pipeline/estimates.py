@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from nrlflow.answers.export import MAX_TEXT_NUMBERS
 from nrlflow.graph.dataset import Size
 from nrlflow.pipeline.compared import ComparedMethod
 from nrlflow.pipeline.job import Job
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from nrlflow.pipeline.plan import Plan
 
 SCORING_BYTES_PER_NUMBER = 20  # scoring holds a few copies of the vectors, in float32
+ANSWER_BYTES_PER_NODE = 1200
 # For any graph, and for each node.
 WRITER_SECONDS = {"answers": (4, 1.6e-3), "figures": (4, 5e-5), "tables": (2.5, 0), "page": (3, 5e-5)}
 ENGINE_METHODS = ("deepwalk", "node2vec", "line", "sns", "cene", "naive")
@@ -59,6 +61,11 @@ def result_bytes(job: Job) -> float:
 
 
 def written_bytes(writer: str, plan: "Plan") -> float:
-    """All vectors are copied, and the answers have those of one method as text, twice."""
-    vectors = list(map(result_bytes, plan.embeddings.values()))
-    return {"embeddings": sum(vectors), "answers": 6 * max(vectors, default=0)}.get(writer, 3e5)
+    """Vectors are linked and not copied. The answers have some rows for each node, and may have text."""
+    if writer != "answers":
+        return 3e5
+    nodes = sum(plan.sources[name].data.size.nodes for name in plan.running_datasets())
+    text = 6 * max(map(result_bytes, plan.embeddings.values()), default=0)
+    return ANSWER_BYTES_PER_NODE * nodes + (
+        text if plan.study.text_vectors else min(text, 24 * MAX_TEXT_NUMBERS)
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from nrlflow.pipeline.builders import HUGE_WALKS
+from nrlflow.pipeline.builders import LARGE_ON_SPLIT
 from nrlflow.pipeline.compared import ComparedMethod
 from nrlflow.pipeline.job import Job, with_upstream
 from nrlflow.pipeline.plan import Plan, PlannedScore
@@ -18,7 +18,7 @@ from nrlflow.report.manifest import (
     ScoreResult,
 )
 
-TRAINING_RULES = ("walks", HUGE_WALKS, "proximity", "graphlets", "text", "train", "choose")
+TRAINING_RULES = ("walks", "proximity", "graphlets", "text", "train", LARGE_ON_SPLIT, "choose")
 
 
 def build_manifest(plan: Plan, store: Store, failures: Mapping[Job, str]) -> Manifest:
@@ -79,7 +79,6 @@ class _Finder:
             cell,
             job=self.result(row.job),
             splits=list(map(self.path, row.job.inputs.splits)),
-            embeddings=list(map(self.path, row.job.inputs.embeddings)),
             candidates=row.job.spec["candidates"],
             choices=list(map(self.path, row.job.inputs.choice)),
         )

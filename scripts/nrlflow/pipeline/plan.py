@@ -69,9 +69,8 @@ class Plan:
         # With the reading of the user's files in the store, the next run can be planned without it.
         readings = [earlier for job in parts for earlier in job.inputs if earlier.rule == "read"]
         scored = [row.job for row in self.scores if row.job]
-        # The answers rank new links with the scorer that does best on the first split.
-        ranked = [job.inputs for job in scored if job.spec["task"] == "recommendation"]
-        first_splits = [job for inputs in ranked for job in (*inputs.splits[:1], *inputs.embeddings[:1])]
+        # The report says how the first split was made, and the answers take the settings chosen on it.
+        first_splits = [job.inputs.splits[0] for job in scored if job.spec["task"] == "recommendation"]
         first_splits += [choice for job in scored for choice in job.inputs.choice[:1]]
         whole = [*self.embeddings.values(), *self.candidates.values(), *self.analyses.values()]
         return [*readings, *parts, *scored, *first_splits, *whole]

@@ -57,10 +57,18 @@ class Store:
         return self.outputs / name
 
     def has(self, job: Job) -> bool:
-        """Whether the job's result is there, with each file at the size that the job wrote."""
+        """Whether the job's result is there, with each file as the job wrote it."""
         folder = self.result(job)
         try:
             sizes = json.loads((folder / RECORD).read_bytes()).get("file_sizes", {})
-            return all((folder / name).stat().st_size == size for name, size in sizes.items())
+            return all(_is_intact(folder / name, size) for name, size in sizes.items())
         except (OSError, ValueError):
             return False
+
+
+def _is_intact(file: Path, size: int) -> bool:
+    """A file that is also among a study's outputs may have been overwritten there, after its record."""
+    found = file.stat()
+    return found.st_size == size and (
+        found.st_nlink == 1 or found.st_mtime <= (file.parent / RECORD).stat().st_mtime
+    )

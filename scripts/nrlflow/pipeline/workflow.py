@@ -19,7 +19,7 @@ from nrlflow.pipeline.sources import OwnFiles, Source, own_source, registered_so
 from nrlflow.pipeline.store import Store
 from nrlflow.study import FileName, Names, Study, View
 
-CHOICES = ("methods", "tasks", "seed", "seeds", "split")
+CHOICES = ("methods", "tasks", "seed", "seeds", "split", "text_vectors")
 PAPERS = ("deepwalk", "line", "node2vec", "neu", "sns", "cane")
 RECORDED = (*PAPERS, "leaderboard")
 
@@ -34,6 +34,9 @@ class Config(OwnFiles):
     seeds: PositiveInt = Field(1, description="how often each method is trained; once by default")
     split: Literal["time", "time_per_source", "random"] | None = Field(
         None, description="how edges are held out; by time if they have times"
+    )
+    text_vectors: bool | None = Field(
+        None, description="write the vectors as text too; by default only small ones"
     )
     allow_large: bool = Field(False, description="run even what would take days or fill the disk")
     mirror: str | None = None
@@ -66,6 +69,7 @@ class Workflow:
         self._outputs: dict[str, StudyOutputs] = {}
         self._sources: dict[tuple[str, View], Source] = {}
         self._jobs: dict[tuple[str, str], Job] = {}
+        self._missed: set[str] = set()
 
     def plan(self, name: str) -> Plan:
         if name not in self._plans:
@@ -74,7 +78,13 @@ class Workflow:
             sources = {dataset: self._source(dataset, view) for dataset, view in study.datasets.items()}
             self._plans[name] = plan = Plan(name, with_defaults(study, sources), sources, self.config.opt_in)
             self._jobs |= {(job.dataset, job.key): job for job in with_upstream(plan.targets())}
+            missing = with_upstream(plan.targets(), lambda job: not self.store.has(job))
+            self._missed |= {job.path for job in missing}
         return self._plans[name]
+
+    def is_missed(self, job: Job) -> bool:
+        """Whether a study that has been planned still has to run this job."""
+        return job.path in self._missed
 
     def outputs(self, name: str) -> StudyOutputs:
         if name not in self._outputs:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from nrlflow.analyses.embedding_map import shown_labels
 from nrlflow.answers.communities import communities
-from nrlflow.answers.export import write_table, write_tsv, write_word2vec
+from nrlflow.answers.export import MAX_TEXT_NUMBERS, write_table, write_tsv, write_word2vec
 from nrlflow.answers.untrained import marked
 from nrlflow.embedding import Embedding
 from nrlflow.fingerprint import digest
@@ -86,9 +86,10 @@ def _answer(results: Results, dataset: str, folder: Path) -> None:
     nodes = {"degree": data.graph.undirected().degrees(), "untrained": isolated(data.graph)}
     write_table(tables.named(data, node=range(data.graph.n_nodes), **nodes), folder / "nodes.csv")
     for label in (label for label in trained if label == best or not ranked):
-        embedding = Embedding.load(trained[label])
-        write_tsv(embedding, folder / f"{file_name(label)}.tsv")
-        write_word2vec(embedding, folder / f"{file_name(label)}.word2vec.txt")
+        embedding, wanted = Embedding.load(trained[label]), results.study.text_vectors
+        if embedding.vectors.size <= MAX_TEXT_NUMBERS if wanted is None else wanted:
+            write_tsv(embedding, folder / f"{file_name(label)}.tsv")
+            write_word2vec(embedding, folder / f"{file_name(label)}.word2vec.txt")
 
 
 def _predictions(

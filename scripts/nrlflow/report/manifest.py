@@ -53,8 +53,8 @@ class JobResult:
 class ScoreResult:
     """One method on one data set in the task `study.tasks[entry]`. Without a `job`, `not_run` says why.
 
-    `splits` and `embeddings` are the folders of the edge splits and of the vectors that were scored, and
-    `choices` those of the searches among the settings `candidates`. `repeat` counts the study's `seeds`.
+    `splits` are the folders of the edge splits, and `choices` those of the searches among the settings
+    `candidates`. `repeat` counts the study's `seeds`.
     """
 
     entry: int
@@ -68,7 +68,6 @@ class ScoreResult:
     failed: bool = False
     job: JobResult | None = None
     splits: list[str] = field(default_factory=list)
-    embeddings: list[str] = field(default_factory=list)
     candidates: list[dict[str, Any]] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
 

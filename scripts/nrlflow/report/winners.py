@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from nrlflow.embedding import Embedding
+from nrlflow.files import load_arrays
 from nrlflow.graph.dataset import Dataset
 from nrlflow.models.model import Model
 from nrlflow.models.registry import find_model
 from nrlflow.report.manifest import ScoreResult
 from nrlflow.report.results import Results
-from nrlflow.result_files import EMBEDDING, chosen_settings, load_split
+from nrlflow.result_files import EMBEDDING, TUNED, chosen_settings
 from nrlflow.threads import thread_count
 
 
@@ -18,7 +19,7 @@ def scored_row(results: Results, dataset: str, label: str, task_name: str) -> Sc
 
 
 def whole_model(results: Results, data: Dataset, row: ScoreResult) -> Model:
-    """As `nrlflow.fit` gives it, but from the vectors and the first split that the study has already."""
+    """As `nrlflow.fit` gives it, but from the vectors and the tuning that the study has already."""
     kind = find_model(results.methods[row.method].name)
     params = kind.params.model_validate(chosen_settings(row.candidates, next(iter(row.choices), None)))
     trained = [
@@ -28,13 +29,11 @@ def whole_model(results: Results, data: Dataset, row: ScoreResult) -> Model:
     ]
     model = kind.build(data, params, results.study.seed, _vectors(trained))
     model.threads = thread_count()
-    if row.task == "recommendation" and row.task in model.tunes:
-        split, scorer = load_split(row.splits[0], results.datasets[row.dataset].parts), row.protocol["scorer"]
-        if split.params.kind == "given" or data.held_out_edges is not None:
-            model.learned[row.task] = model.tune(row.task, scorer=scorer)
+    if row.job and row.task == "recommendation" and row.task in model.tunes:
+        if data.held_out_edges is not None:
+            model.learned[row.task] = model.tune(row.task, scorer=row.protocol["scorer"])
         else:
-            tuned = model.on(split.train, _vectors(row.embeddings))
-            model.learned[row.task] = model.tune_on(row.task, split, tuned, "uniform", scorer)
+            model.learned[row.task] = load_arrays(Path(row.job.path, TUNED))
     return model
 
 

@@ -7,10 +7,11 @@ from typing import Any
 
 from nrlflow.evaluate.score import Score
 from nrlflow.evaluate.tasks import find_task, without_labels
+from nrlflow.files import save_arrays
 from nrlflow.models.registry import find_model
 from nrlflow.pipeline.steps.step import Step, load_embedding, require_unchanged
 from nrlflow.progress import Progress
-from nrlflow.result_files import SCORES, chosen_settings, load_split
+from nrlflow.result_files import SCORES, TUNED, chosen_settings, load_split
 
 
 def run(step: Step) -> None:
@@ -40,6 +41,8 @@ def call_task(step: Step, function: str, settings: dict[str, Any], split: int, v
     result = getattr(task, function)(
         model, data, task.Protocol.model_validate(spec["protocol"]), spec["seed"]
     )
+    if function == "score" and not split and spec["task"] in model.tunes & model.learned.keys():
+        save_arrays(step.output / TUNED, model.learned[spec["task"]])
     require_unchanged(settings.get("checksums", {}))
     return result
 
