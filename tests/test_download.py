@@ -15,16 +15,40 @@ CONTENT = b"1 2\n2 3\n3 1\n"
 CHECKSUM = "sha256:" + hashlib.sha256(CONTENT).hexdigest()
 
 
+requested = []
+
+
+class Moody(SimpleHTTPRequestHandler):
+    """Under /503-2 it answers 503 twice and then serves /good. With `cut`, it hangs up in mid-file."""
+
+    def do_GET(self):
+        place = self.path.split("/")[1]
+        requested.append(place)
+        fault, _, times = place.partition("-")
+        if not times or requested.count(place) > int(times):
+            self.path = self.path.replace(place, "good") if times else self.path
+            super().do_GET()
+        elif fault == "cut":
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(CONTENT)))
+            self.end_headers()
+            self.wfile.write(CONTENT[:5])
+        else:
+            self.send_error(int(fault))
+
+
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     """Serves tiny/edges.txt intact under /good and cut short under /corrupt."""
+    requested.clear()
+    monkeypatch.setattr("nrlflow.pipeline.download.fetch.PAUSES", (0.01, 0.01, 0.01))
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("NRLFLOW_MIRROR", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     for name, content in (("good", CONTENT), ("corrupt", CONTENT[:5])):
         (tmp_path / name / "tiny").mkdir(parents=True)
         (tmp_path / name / "tiny/edges.txt").write_bytes(content)
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as http:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Moody, directory=tmp_path)) as http:
         threading.Thread(target=http.serve_forever, args=[0.01], daemon=True).start()
         yield f"http://127.0.0.1:{http.server_port}"
         http.shutdown()
@@ -38,6 +62,19 @@ def remote(server, *places):
 def test_corrupt_and_missing_copies_give_way_to_the_next(server):
     fetch(remote(server, "missing", "good"), Path("got/file"), mirror=f"{server}/corrupt")
     assert Path("got/file").read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize("place", ["503-2", "429-2", "cut-2"])
+def test_a_passing_failure_is_tried_again_and_a_lasting_one_is_not(server, place):
+    fetch(remote(server, "missing", place, "corrupt"), Path("got/file"))
+    assert Path("got/file").read_bytes() == CONTENT
+    assert requested == ["missing", place, "corrupt", place, place]
+
+
+def test_a_server_that_stays_busy_is_given_up(server):
+    with pytest.raises(InputError, match="503"):
+        fetch(remote(server, "503-9"), Path("got/file"))
+    assert len(requested) == 4
 
 
 @pytest.mark.parametrize("mirror", ["good", "{server}/good/"])
