@@ -1,6 +1,6 @@
 """CANE: a structure vector for each node, and a text vector that depends on the node at the other end."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
@@ -17,7 +17,7 @@ from nrlflow.train.textual.convolution import Texts
 from nrlflow.train.textual.encoders import ContextAware, ContextFree, Weights
 from nrlflow.train.textual.model import Model, Terms
 from nrlflow.train.textual.training import Trainer, TrainingConfig
-from nrlflow.train.textual.vocabulary import encode, latent_vectors, shared_words
+from nrlflow.train.textual.vocabulary import Start, encode, latent_vectors, shared_words
 
 TEXT_WEIGHTS = ("word_vectors", "filters", "bias", "attention")
 RANDOM_SPREAD, LATENT_SPREAD, JITTER = 0.3, 0.35, 0.01
@@ -40,7 +40,7 @@ class Params(DirectionParams):
     structure: bool = True
     window: PositiveInt = 2
     words: int = Field(default=300, ge=1, le=1000)
-    start: Literal["lsa", "random"] = "lsa"
+    start: Start = "lsa"
     epochs: PositiveInt | None = None
     batch: PositiveInt = 256
     rate: PositiveFloat = 0.01
@@ -72,7 +72,9 @@ def initial_weights(corpus: Corpus, texts: Texts, edges: np.ndarray, params: Par
     else:
         weights["word_vectors"] = normal(RANDOM_SPREAD, len(shared_words(corpus)) + 1, dim)
         weights["filters"] = normal((window * dim) ** -0.5, dim, window * dim)
-    if params.attention:
+    if params.attention and params.start == "random":
+        weights["attention"] = normal(RANDOM_SPREAD, dim, dim)
+    elif params.attention:
         # From the start, a word then counts for more the more it resembles the other text.
         weights["attention"] = np.eye(dim, dtype=np.float32) * np.float32(ATTENTION_START_SCALE / dim**0.5)
     else:

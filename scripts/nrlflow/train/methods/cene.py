@@ -10,13 +10,13 @@ from nrlflow.embedding import Embedding
 from nrlflow.graph.direction import DirectionParams, with_direction
 from nrlflow.jit import helper
 from nrlflow.recipe import Inputs, Method, Need
-from nrlflow.text.tokens import STAGE, TokenParams
+from nrlflow.text.tokens import STAGE, Corpus, TokenParams
 from nrlflow.train.engine.losses import learn_pairs, learn_tile
 from nrlflow.train.engine.rounds import Engine, Schedule, engine_memory, worker
 from nrlflow.train.engine.scheduler import SharedState, next_block
 from nrlflow.train.engine.workspace import Workspace, gradient, mix, temporary, unmix, use, value
 from nrlflow.train.textual.convolution import Texts
-from nrlflow.train.textual.vocabulary import encode, latent_vectors, shared_words
+from nrlflow.train.textual.vocabulary import Start, encode, latent_vectors, shared_words
 from nrlflow.walks.alias import alias_table, draw
 from nrlflow.walks.rng import random_below, uniform
 
@@ -33,6 +33,7 @@ class Params(DirectionParams):
     samples: PositiveInt = 200
     rate: PositiveFloat = 0.05
     words: int = Field(300, ge=1, le=1000)
+    start: Start = "lsa"
 
 
 @helper
@@ -121,11 +122,17 @@ def _handles(longest: int) -> int:
     return LINKS * (longest + 9)
 
 
+def _first_words(corpus: Corpus, dim: int, start: Start, seed: int) -> np.ndarray:
+    if start == "lsa":
+        return latent_vectors(corpus, dim)
+    return np.random.default_rng([seed, 0]).standard_normal((len(shared_words(corpus)) + 1, dim), np.float32)
+
+
 def fit(inputs: Inputs, params: Params) -> Embedding:
     corpus, graph = inputs.made["tokens"], with_direction(inputs.data.graph, params.direction)
     adjacency, n_nodes, half = graph.adjacency, graph.n_nodes, params.dim // 2
     texts = encode(corpus, shared_words(corpus), params.words)
-    words = WORD_SPREAD * latent_vectors(corpus, 2 * half)
+    words = WORD_SPREAD * _first_words(corpus, 2 * half, params.start, inputs.seed)
     lengths = np.diff(texts.starts)
     alpha = params.alpha if adjacency.nnz else 0.0
 

@@ -12,21 +12,23 @@ from nrlflow.embedding import Embedding, unit_rows
 from nrlflow.graph.direction import DirectionParams
 from nrlflow.recipe import Inputs, Method, Need
 from nrlflow.train.methods import cane, deepwalk
+from nrlflow.train.textual.vocabulary import Start
 
 
 class Params(DirectionParams):
-    """`dim` counts both halves. `walks`, `length` and `window` are DeepWalk's, and `epochs` is the CNN's."""
+    """`dim` counts both halves. `epochs` and `start` are the CNN's, and the others DeepWalk's."""
 
     dim: int = Field(200, ge=4)
     walks: PositiveInt = 10
     length: int = Field(40, ge=2)
     window: PositiveInt = 10
     epochs: PositiveInt | None = None
+    start: Start = "lsa"
 
 
 def halves(params: Params) -> list[Need]:
     text_dim, walking = params.dim // 2, params.model_dump(include={"walks", "length", "window", "direction"})
-    reading = params.model_dump(include={"epochs", "direction"})
+    reading = params.model_dump(include={"epochs", "start", "direction"})
     return [
         Need(deepwalk.METHOD, deepwalk.Params(dim=params.dim - text_dim, **walking)),
         Need(cane.METHOD, cane.Params(dim=text_dim, structure=False, attention=False, **reading)),

@@ -1,11 +1,15 @@
 """The words that a text model knows, and where their vectors start."""
 
+from typing import Literal
+
 import numpy as np
 
 from nrlflow.proximity.factorise import svd
 from nrlflow.text.tfidf import rarity, weigh
 from nrlflow.text.tokens import Corpus
 from nrlflow.train.textual.convolution import Texts
+
+Start = Literal["lsa", "random"]
 
 UNKNOWN = 0  # the row of every word outside the vocabulary; word k has the row k + 1
 SVD_PRODUCTS = 3
