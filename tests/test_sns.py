@@ -24,14 +24,16 @@ def dataset(network):
     return Dataset(Graph.from_matrix(nx.to_scipy_sparse_array(network), directed=network.is_directed()))
 
 
-@pytest.mark.parametrize("dim", [3, 20])
-def test_one_step_follows_the_finite_differences_of_the_objective(tmp_path, monkeypatch, dim):
+@pytest.mark.parametrize(("dim", "updates"), [(3, "sampled"), (20, "sampled"), (3, "exact")])
+def test_one_step_follows_the_finite_differences_of_the_objective(tmp_path, monkeypatch, dim, updates):
     """One round of equal blocks, with a window of 1 and a single noise node, gives the mean gradient."""
     blocks = 2048
     monkeypatch.setattr(rounds, "ROWS_PER_BLOCK", Fraction(1, blocks))
     monkeypatch.setattr(rounds, "MAX_BLOCKS_PER_ROUND", blocks)
     data, walk, noise, nodes = karate(), [0, 11, 0, 2, 32, 29, 26], 7, 34
-    params = sns.Params(dim=dim, window=1, similar=3, tiers=2, c2=(0.3, 0.7), rate=1 / blocks)
+    params = sns.Params(
+        dim=dim, window=1, similar=3, tiers=2, c2=(0.3, 0.7), rate=1 / blocks, updates=updates
+    )
     np.save(tmp_path / "walks.npy", np.array([walk] * blocks, np.int32))
     scores = structural_similarity(data.graph, orbit_counts(data.graph, 4), params)
     network = sns.build(
@@ -74,7 +76,41 @@ def test_one_step_follows_the_finite_differences_of_the_objective(tmp_path, monk
     assert share_slopes[:4].min() > 2e-3 and share_slopes[4:].max() > 1e-2
     moved = table - before
     np.testing.assert_allclose(moved[nodes:], expected[nodes:], atol=1e-4, rtol=1e-3)
-    np.testing.assert_allclose(moved[:nodes], expected[:nodes], atol=5e-3)  # the mean of 2,048 draws
+    # A sampled step is the mean of 2,048 draws.
+    np.testing.assert_allclose(moved[:nodes], expected[:nodes], atol=5e-3 if updates == "sampled" else 2e-4)
+
+
+def test_printed_updates_are_the_papers_rules(tmp_path):
+    """One walk of two nodes, each the other's whole context, against a single noise node."""
+    data, noise, nodes, rate = karate(), 7, 34, 0.01
+    params = sns.Params(dim=4, window=1, similar=3, tiers=1, c2=0.4, rate=rate, updates="printed")
+    np.save(tmp_path / "walks.npy", np.array([[0, 2]], np.int32))
+    scores = structural_similarity(data.graph, orbit_counts(data.graph, 4), params)
+    network = sns.build(
+        Inputs(data, 0, {"walks": Walks(tmp_path / "walks.npy"), "similarity": scores}), params
+    )
+    model, table = network.model, network.model.engine.table
+    model.objective = model.objective._replace(noise=noise_table(np.arange(nodes) == noise))
+    table[: 2 * nodes] = np.random.default_rng(0).normal(0, 0.5, (2 * nodes, 4))
+    model.engine.steps[:] = 1
+    v, out, s = table[:nodes].astype(float), table[nodes : 2 * nodes].astype(float), scores.toarray()
+    new_v, new_s, new_c = v.copy(), s.copy(), np.array([0.6, 0.4])
+    for context, centre in (0, 2), (2, 0):
+        borrowed = s[context] @ v
+        hidden = 0.6 * v[context] + 0.4 * borrowed
+        step = -rate * (
+            (expit(out[centre] @ hidden) - 1) * out[centre] + 5 * expit(out[noise] @ hidden) * out[noise]
+        )
+        new_v[context] += 0.6 * step
+        new_v += 0.4 * np.outer(s[context], step)
+        new_c += v[context] @ step, borrowed @ step
+        new_s[context] += v @ step
+    network.train()
+    added = table[2 * nodes :].ravel()[network.branch.indptr[0] : network.branch.indptr[-1]]
+    assert np.abs(added).max() > 1e-3
+    np.testing.assert_allclose(table[:nodes], new_v, atol=2e-5)
+    np.testing.assert_allclose(network.current_c(), [new_c], atol=2e-5)
+    np.testing.assert_allclose(scores.data + added, new_s[scores.nonzero()], atol=2e-5)
 
 
 @pytest.mark.parametrize("learn_shares", [True, False])
@@ -119,7 +155,10 @@ def test_same_bytes_on_one_and_two_threads():
         assert embed(sns.METHOD, data, params).vectors.tobytes() == alone.vectors.tobytes()
 
 
-@pytest.mark.parametrize("params", [{"dim": 16}, {"dim": 1, "similar": 80, "hops": "anywhere", "c2": 1}])
+@pytest.mark.parametrize(
+    "params",
+    [{"dim": 16}, {"dim": 1, "similar": 80, "hops": "anywhere", "c2": 1}, {"dim": 16, "updates": "printed"}],
+)
 @pytest.mark.parametrize(
     "network",
     [nx.empty_graph(3), nx.path_graph(3, nx.DiGraph), nx.Graph([(0, 0), (1, 2)]), nx.star_graph(2000)],

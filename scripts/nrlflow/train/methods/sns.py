@@ -14,7 +14,7 @@ from nrlflow.recipe import Inputs, Method, Need
 from nrlflow.train.engine.rounds import engine_memory
 from nrlflow.train.engine.windows import MAX_CENTRES
 from nrlflow.train.engine.word2vec import Word2VecParams, word2vec_memory, word2vec_work
-from nrlflow.train.structural_branch import MAX_SIMILAR, StructuralCbow, handles_per_node
+from nrlflow.train.structural_branch import MAX_SIMILAR, StructuralCbow, Updates, handles_per_node
 from nrlflow.train.walk_model import walk_needs
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -31,6 +31,7 @@ class Params(Word2VecParams, SimilarityParams):
     tiers: int = Field(5, ge=1, le=1000)
     c2: Annotated[tuple[Share, Share], BeforeValidator(_as_pair)] = (0.1, 0.6)
     learn_shares: bool = True
+    updates: Updates = "sampled"
     vectors: Literal["input", "output"] = "input"
     negatives: int = Field(5, ge=1, le=1000)
     cbow: Literal[True] = True
@@ -51,7 +52,8 @@ def build(inputs: Inputs, params: Params) -> StructuralCbow:
         scores = sparse.csr_array((1 / counts.repeat(counts), scores.indices, scores.indptr), scores.shape)
     c2 = np.linspace(*params.c2, params.tiers)
     tier = degree_tiers(inputs.data.graph.simple().degrees(), params.tiers)
-    return StructuralCbow(inputs, params, scores, tier, np.column_stack([1 - c2, c2]), params.learn_shares)
+    c = np.column_stack([1 - c2, c2])
+    return StructuralCbow(inputs, params, scores, tier, c, params.learn_shares, params.updates)
 
 
 def fit(inputs: Inputs, params: Params) -> Embedding:
@@ -69,7 +71,7 @@ def _needs(params: Params) -> dict[str, Need]:
 
 
 def _memory(size: Size, params: Params) -> float:
-    handles = handles_per_node(params.similar) * (MAX_CENTRES + 2 * params.window)
+    handles = handles_per_node(params.similar, params.updates) * (MAX_CENTRES + 2 * params.window)
     branch = engine_memory(0, params.dim, handles) + 64 * params.similar * size.nodes + 40 * size.arcs
     return word2vec_memory(size, params) + branch
 
@@ -79,7 +81,7 @@ METHOD = Method(
     fit=fit,
     needs=_needs,
     memory=_memory,
-    work=lambda size, params: 2 * word2vec_work(size, params),
+    work=lambda size, params: (2 if params.updates == "sampled" else 4) * word2vec_work(size, params),
     uses=("weights", "direction"),
     citation="Lyu, Zhang and Zhang. Enhancing the Network Embedding Quality with Structural Similarity. "
     "CIKM 2017.",
