@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 import scoring
 from nrlflow.embedding import Embedding
 from nrlflow.errors import InputError
-from nrlflow.evaluate import link_prediction
+from nrlflow.evaluate import link_prediction, variants
 from nrlflow.evaluate.link_prediction import Protocol
 from nrlflow.graph.dataset import Dataset
 from nrlflow.graph.generated import synthetic_citations
@@ -20,7 +20,7 @@ from nrlflow.graph.graph import Graph
 from nrlflow.metrics import auc
 from nrlflow.models import heuristics
 from nrlflow.models.predictor import Tuning
-from nrlflow.split.edge_split import EdgeSplit, SplitParams
+from nrlflow.split.edge_split import EdgeSplit, Pairs, SplitParams
 from nrlflow.split.edges import split_edges
 
 CONTROLS = scoring.controls("link_prediction")
@@ -120,6 +120,58 @@ def test_canes_protocol_equals_a_plain_transcription():
     both_ways = split_edges(data, split.params.model_copy(update={"symmetrise": True}), 0)
     assert (both_ways.train.graph.adjacency != split.train.graph.undirected().adjacency).nnz == 0
     assert (both_ways.test.edges == split.test.edges).all()
+
+
+def test_test_edges_at_unseen_nodes_count_as_ties_or_are_scored():
+    data = random_graph(200, 0.01, directed=True)
+    settings = {"split": "cane", "train_ratios": [0.4], "scorers": ["dot"], "repeats": 1}
+    split = split_edges(data, Protocol(**settings).splits()[0], 0)
+    held, kept = len(split.held_out), len(split.test.edges)
+    assert kept < 0.7 * held
+
+    def measured(rule, scorer):
+        vectors = Embedding(data.graph.ids, np.ones((200, 2)))
+        protocol = Protocol(**settings | {"scorers": ["model"]}, unseen=rule)
+        return score(split, vectors, protocol, 0, lambda embedding, data, pairs: scorer(pairs))[0].value
+
+    def perfect(pairs):  # the edges come first, and then their negatives
+        return np.arange(len(pairs)) < len(pairs) / 2
+
+    asked = []
+    assert measured("tied", lambda pairs: pairs[:, 1]) == pytest.approx(
+        (kept * measured(None, lambda pairs: pairs[:, 1]) + (held - kept) / 2) / held
+    )
+    assert measured("scored", lambda pairs: asked.append(pairs) or perfect(pairs)) == 1
+    edges, negatives = np.split(asked[0], 2)
+    assert (edges == split.held_out).all() and (negatives[:, 0] == edges[:, 0]).all()
+    assert (negatives[:, 1] != edges[:, 1]).all() and set(negatives[:, 1]) <= set(edges.ravel())
+    with pytest.raises(InputError, match="unseen needs split: cane"):
+        Protocol.parse({"unseen": "tied"}, "task")
+
+
+def test_a_threshold_turns_the_auc_into_balanced_accuracy_on_the_half_that_taught_nothing():
+    data = synthetic_citations()
+    protocol = Protocol(
+        split="node2vec", negatives=["uniform"], scorers=["dot"], threshold="mean", learn_from="test"
+    )
+    split = split_edges(data, protocol.splits()[0], 0)
+    vectors = np.random.default_rng(0).exponential(size=(data.graph.n_nodes, 3))
+    pairs = np.vstack([split.test.edges[::2], split.test.negatives["uniform"][::2]])
+    products = (vectors[pairs[:, 0]] * vectors[pairs[:, 1]]).sum(axis=1)
+    expected = balanced_accuracy_score(np.arange(len(pairs)) < len(pairs) / 2, products > products.mean())
+    [row] = score(split, Embedding(data.graph.ids, vectors), protocol, 0)
+    assert row.value == pytest.approx(expected)
+    halves = variants.learning_from_test(split)
+    assert links(halves.tuning.edges) == links(split.test.edges) - links(halves.test.edges)
+
+    def by_first_end(pairs):
+        return pairs[:, 0]
+
+    tuning = Pairs(
+        np.array([[9, 0], [5, 0], [4, 0], [1, 0]]), {"uniform": np.array([[0, 0], [2, 0], [3, 0], [6, 0]])}
+    )
+    decide = variants.deciding(by_first_end, "learned", tuning, "uniform")
+    assert decide(np.array([[2, 0], [3, 0], [4, 0], [99, 0]])).tolist() == [0, 0, 1, 1]
 
 
 def test_a_saved_split_scores_the_same_and_other_splits_differ(tmp_path):

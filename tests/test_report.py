@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,8 @@ from scipy import stats
 
 from nrlflow.evaluate.advice import standings
 from nrlflow.evaluate.intervals import paired, samples
-from nrlflow.report.reproduction import verdict
+from nrlflow.report.reproduction import reproduction, verdict
+from nrlflow.study import Study
 from workflow_runner import snakemake
 
 
@@ -41,6 +44,39 @@ def test_a_steady_small_gap_is_no_tie_and_a_noisy_large_one_is():
     assert table["top"].to_dict() == {"best": True, "steady": False, "noisy": True}
 
 
+def test_a_mismatch_takes_its_first_experiment_and_not_the_closest():
+    """The paper prints 0.810, 0.888 and 0.829 for these three heuristics on Facebook."""
+    measured = {
+        "paper": {"CommonNeighbors": 0.97, "Jaccard": 0.97, "AdamicAdar": 0.83},
+        "first": {"CommonNeighbors": 0.819, "Jaccard": 0.876, "AdamicAdar": 0.5},
+        "second": {"CommonNeighbors": 0.81, "Jaccard": 0.888},
+    }
+    tasks = [{"task": "link_prediction", "name": name} for name in measured]
+    tasks[0]["published"] = [{"paper": "node2vec"}]
+    experiments = [{"name": "first", "text": "One."}, {"name": "second", "text": "Two."}]
+    study = Study.parse({"datasets": ["d"], "tasks": tasks, "experiments": experiments}, "s")
+    scores = pd.DataFrame(
+        [
+            {"entry": entry, "method": method, "mean": mean, "sd": 0.012 if entry else 0.001}
+            for entry, means in enumerate(measured.values())
+            for method, mean in means.items()
+        ]
+    ).assign(dataset="d", metric="auc", train_ratio=0.5, negatives="uniform", n=3)
+    results = SimpleNamespace(
+        study=study,
+        tasks=study.tasks,
+        scores=scores,
+        held_back={},
+        manifest=SimpleNamespace(analyses={}),
+        datasets={"d": SimpleNamespace(origin=SimpleNamespace(title="Facebook"))},
+    )
+    assert reproduction(results).fillna(0).iloc[:, -4:].to_numpy().tolist() == [
+        ["above", "Possible cause: One.", "first", 0.819],
+        ["above", "Unexplained. Tried, without reaching the figure: One.", "first", 0.876],
+        ["reproduced", "", "", 0],
+    ]
+
+
 def test_a_papers_cells_and_claims(tmp_path):
     """Majority on a made-up "BlogCatalog" whose nodes all share one label scores exactly 1."""
     (tmp_path / "e.csv").write_text("".join(f"n{node},n{node + 1}\n" for node in range(39)))
@@ -54,7 +90,10 @@ def test_a_papers_cells_and_claims(tmp_path):
     study = {
         "datasets": ["BlogCatalog"],
         "methods": {"Majority": {"method": "majority"}, "twin": {"method": "majority"}},
-        "tasks": [task],
+        "tasks": [task, {"task": "classification", "name": "rare", "train_ratios": [0.5]}],
+        "experiments": [
+            {"name": "rare", "metric": "micro_f1", "methods": {"Majority": "twin"}, "text": "A guess."}
+        ],
         "published": [{"paper": "deepwalk", "table": 2}],
         "reasons": [{"method": "wvRN", "text": "Left out."}],
         "claims": [
@@ -67,9 +106,9 @@ def test_a_papers_cells_and_claims(tmp_path):
         config={"datasets": {"BlogCatalog": {"edges": "e.csv", "labels": "l.csv"}}, "studies": {"p": study}},
     )
     cells = pd.read_csv(tmp_path / "results/p/reproduction.csv")
-    assert (
-        ",".join(cells.columns)
-        == "paper,table,dataset,task,method,metric,train_ratio,published,ours,sd,n,verdict,reason"
+    assert ",".join(cells.columns) == (
+        "paper,table,dataset,task,method,metric,train_ratio,published,ours,sd,n,verdict,reason,"
+        "experiment,experiment_score"
     )
     assert cells["verdict"].value_counts().to_dict() == {"not_run": 106, "above": 2}
     assert cells.query("verdict == 'above'")[["published", "ours", "n"]].to_numpy().tolist() == [
@@ -77,5 +116,9 @@ def test_a_papers_cells_and_claims(tmp_path):
         [0.0258, 1, 10],
     ]
     assert set(cells.query("reason == 'Left out.'")["method"]) == {"wvRN"}
+    assert cells.query("verdict == 'above'").astype(object).fillna("").iloc[:, -3:].to_numpy().tolist() == [
+        ["Unexplained. Tried, without reaching the figure: A guess.", "rare", 1],
+        ["Unexplained.", "", ""],
+    ]
     claims = pd.read_csv(tmp_path / "results/p/tables/claims.csv")
     assert claims["verdict"].tolist() == ["does not hold", "holds"]

@@ -149,7 +149,7 @@ class Claim(Selection):
 
 
 class Reason(Entry):
-    """Why the published cells that it selects, by their published names, miss or do not run."""
+    """What is known of the published cells that it selects, by their published names: a miss, or no run."""
 
     text: str
     paper: Names | None = None
@@ -157,6 +157,22 @@ class Reason(Entry):
     dataset: Names | None = None
     method: Names | None = None
     metric: Names | None = None
+
+
+class Experiment(Reason):
+    """A run that tests one cause, told in `text`, of the mismatches that it selects.
+
+    Its scores are those of `task`, which defaults to `name`, or of the analysis behind `figure`.
+    """
+
+    name: str
+    task: Names | None = None
+    figure: str | None = None
+    protocol: str | None = None
+    methods: dict[str, str] = Field(default_factory=dict)
+
+    def tasks(self) -> list[str]:
+        return self.task or ([] if self.figure else [self.name])
 
 
 class PublishedScore(Entry):
@@ -200,6 +216,7 @@ class Study(Entry):
     best_published: list[PublishedScore] = Field(default_factory=list)
     figures: list[FigureEntry] = Field(default_factory=list)
     claims: list[Claim] = Field(default_factory=list)
+    experiments: list[Experiment] = Field(default_factory=list)
     reasons: list[Reason] = Field(default_factory=list)
 
     @model_validator(mode="after")
@@ -209,6 +226,13 @@ class Study(Entry):
             for kind, name, valid in ("data set", score.dataset, self.datasets), ("task", score.task, tasks):
                 if name not in valid:
                     raise ValueError(f"best_published: unknown {kind} {name!r}; {nearest(name, valid)}")
+        return self
+
+    @model_validator(mode="after")
+    def _experiments_can_be_told_apart(self) -> "Study":
+        names = [experiment.name for experiment in self.experiments]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f"experiments: two are named {twice!r}")
         return self
 
     @property

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from nrlflow import metrics
 from nrlflow.errors import InputError
+from nrlflow.evaluate import variants
 from nrlflow.evaluate.score import Score, mean_jackknife, ranking_jackknife
 from nrlflow.models.links import Operator, Scorer, Similarity
 from nrlflow.models.model import Model
@@ -24,6 +25,7 @@ class Protocol(Splits):
 
     The scorer `auto` is chosen on the tuning pairs. `best_on_test` is NEU's rule, and optimistic: the
     highest test AUC of the three similarities. CANE's split brings its own negatives, and so may the data.
+    `unseen`, `learn_from` and `threshold` are for experiments on the papers' figures.
     """
 
     symmetrise: bool = False
@@ -32,6 +34,17 @@ class Protocol(Splits):
         ("auto",), min_length=1
     )
     metrics: Annotated[tuple[Metric, ...], Field(min_length=1)] | None = None
+    unseen: variants.Unseen | None = None
+    learn_from: Literal["test"] | None = None
+    threshold: variants.Threshold | None = None
+
+    @model_validator(mode="after")
+    def _variants_suit_the_split(self) -> Self:
+        if self.unseen and self.split != "cane":
+            raise ValueError("unseen needs split: cane; the other splits skip no test edge")
+        if self.learn_from and self.split not in PAPERS_KINDS:
+            raise ValueError("learn_from needs a paper's split; the others hold out pairs to learn from")
+        return self
 
     @model_validator(mode="after")
     def _auto_needs_held_out_pairs(self) -> Self:
@@ -49,6 +62,8 @@ def score(model: Model, split: EdgeSplit, protocol: Protocol, seed: int) -> list
     """Score a model of `split.train`. Only plain vectors are scored by each of the protocol's scorers."""
     if split.params.kind in PAPERS_KINDS and model.kind.chooses:
         raise InputError(f"The split {split.params.kind} holds out no pairs for auto to choose on.")
+    split = variants.with_unseen_nodes(split, protocol.unseen, seed) if protocol.unseen else split
+    split = variants.learning_from_test(split) if protocol.learn_from else split
     names = protocol.scorers if isinstance(model, VectorModel) else ("auto",)
     wanted = protocol.metrics or (METRICS_OF_GIVEN_SPLITS if split.params.kind == "given" else ("auc",))
 
@@ -56,6 +71,8 @@ def score(model: Model, split: EdgeSplit, protocol: Protocol, seed: int) -> list
         if name == "best_on_test":
             return max((scores(negatives, each) for each in SIMILARITIES), key=lambda rows: rows[0].value)
         scorer = model.pair_scorer(model.tune_for("link_prediction", split, negatives, name))
+        if protocol.threshold:
+            scorer = variants.deciding(scorer, protocol.threshold, split.tuning, negatives)
         return list(_test(split, negatives, scorer, wanted))
 
     return [

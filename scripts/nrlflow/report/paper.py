@@ -4,11 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from nrlflow.report.reproduction import VERDICTS, reproduction
+from nrlflow.report.reproduction import MISMATCHES, POSSIBLE, VERDICTS, reproduction
 from nrlflow.report.results import Results
 from nrlflow.report.wording import SECOND_HAND, source_name
+from nrlflow.study import Experiment
 
-UNEXPLAINED = "No cause has been established."
+NO_REASON = "The study has no task for it."
 
 
 def paper(results: Results) -> dict[str, Any]:
@@ -16,7 +17,9 @@ def paper(results: Results) -> dict[str, Any]:
     cells["gap"] = cells["ours"] - cells["published"]
     cells["source"] = list(map(source_name, cells["paper"], cells["table"]))
     cells["second_hand"] = [table.endswith(SECOND_HAND) for table in cells["table"]]
-    cells.loc[(cells["verdict"] != "reproduced") & (cells["reason"] == ""), "reason"] = UNEXPLAINED
+    cells.loc[(cells["verdict"] == "not_run") & (cells["reason"] == ""), "reason"] = NO_REASON
+    cells["reached"] = [reason.startswith(POSSIBLE) for reason in cells["reason"]]
+    differ = cells[cells["verdict"].isin(MISMATCHES)]
     causes = [
         {
             "verdict": verdict,
@@ -35,12 +38,30 @@ def paper(results: Results) -> dict[str, Any]:
     return {
         "total": _counts(cells),
         "second_hand": int(cells["second_hand"].sum()),
-        "unexplained": int((ran & (cells["reason"] == UNEXPLAINED)).sum()),
+        "reached": int(differ["reached"].sum()),
+        "unexplained": int((~differ["reached"]).sum()),
+        "experiments": [
+            _experiment(each, differ[differ["experiment"] == each.name])
+            for each in results.study.experiments
+            if each.name in set(differ["experiment"])
+        ],
         "by_table": [
             (place, _counts(rows)) for place, rows in cells.groupby(["source", "dataset"], sort=False)
         ],
         "causes": causes,
         "cells": pd.concat([cells[ran], cells[~ran]]).to_dict("records"),
+    }
+
+
+def _experiment(experiment: Experiment, cells: pd.DataFrame) -> dict[str, Any]:
+    """How many of its cells it reaches, and their mean distance from the paper without and with it."""
+    return {
+        "name": experiment.name,
+        "text": experiment.text,
+        "cells": len(cells),
+        "reached": int(cells["reached"].sum()),
+        "before": cells["gap"].abs().mean(),
+        "after": (cells["experiment_score"] - cells["published"]).abs().mean(),
     }
 
 
