@@ -55,6 +55,8 @@ def test_the_demo_has_every_method_and_needs_no_download():
         ),
         ({"datasets": ["kararte"]}, "unknown data set 'kararte'; did you mean 'karate'?"),
         ({"datasets": ["../x"]}, "String should match pattern"),
+        ({"experiments": [{"name": "clasification", "text": "."}]}, "unknown task 'clasification'"),
+        ({"experiments": [{"name": "a", "text": "."}] * 2}, "two are named 'a'"),
         ({"methods": ["cane"]}, "needs node text"),
         ({"datasets": ["les_miserables"], "tasks": ["classification"]}, "has no labels"),
     ],

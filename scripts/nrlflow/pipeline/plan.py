@@ -216,6 +216,12 @@ class Plan:
             self._require("figure", [claim.figure], {each.name for each in study.figures if each.analysis})
             names = (_without_variant(name, methods) for pair in claim.compared() for name in pair)
             self._require("method", names, methods)
+        for experiment in study.experiments:
+            self._require("task", experiment.tasks(), {task.name or task.task for task in tasks})
+            self._require(
+                "figure", [experiment.figure], {each.name for each in study.figures if each.analysis}
+            )
+            self._require("method", experiment.methods.values(), methods)
 
     def _require(self, kind: str, names: Iterable[str | None], valid: Iterable[str]) -> None:
         for name in names:
