@@ -30,27 +30,24 @@ methods:
     p: 4
     q: 0.25
     per_dataset: {cane_hepth: {p: 1, q: 1}, cane_zhihu: {walks: 2, p: 1, q: 1}}
-  DeepWalk, shorter: {method: deepwalk, dim: 200, walks: 1, length: 40}
-  node2vec, shorter: {method: node2vec, dim: 200, walks: 1, length: 40}
-  LINE, shorter: {method: line, dim: 200, samples: 2000000}
   Preferential attachment: {method: preferential_attachment}
   TF-IDF: {method: tfidf}
-  Naive Combination: {method: naive, epochs: 10}
+  # Words start from noise, as in the authors' code. Of 3, 6, 10, 15, 20 and 30 epochs, each row has the
+  # fewest that came within 0.005 of the best on validation edges.
+  Naive Combination: {method: naive, start: random, epochs: 6, per_dataset: {cane_hepth: {epochs: 20}}}
   TADW: {method: tadw, dim: 200}
-  CENE: {method: cene}
-  CANE (text only):
-    method: cane
-    structure: false
-    dim: 100
-    epochs: 3
-    per_dataset: {cane_hepth: {epochs: 6}}
+  CENE: {method: cene, start: random, samples: 800, per_dataset: {cane_hepth: {samples: 200}}}
+  CANE (text only): {method: cane, start: random, structure: false, dim: 100, epochs: 10}
   CANE (w/o attention):
     method: cane
+    start: random
     attention: false
-    epochs: 16
-    per_dataset: {cane_hepth: &hepth {alpha: 0.7, beta: 0.2, gamma: 0.2}}
-  CANE: {method: cane, epochs: 6, per_dataset: {cane_hepth: {<<: *hepth, epochs: 10}}}
-  CANE (random start): {method: cane, start: random, epochs: 10, per_dataset: {cane_hepth: *hepth}}
+    epochs: 6
+    per_dataset: {cane_hepth: {<<: &hepth {alpha: 0.7, beta: 0.2, gamma: 0.2}, epochs: 20}}
+  CANE: {method: cane, start: random, epochs: 10, per_dataset: {cane_hepth: *hepth}}
+  # Our addition: words start from a latent semantic analysis of the texts.
+  CANE (LSA start): {method: cane, epochs: 6, per_dataset: {cane_hepth: {<<: *hepth, epochs: 10}}}
+  CANE (w/o attention, LSA start): {method: cane, attention: false, epochs: 16}
 
 tasks:
   - &authors
@@ -67,20 +64,23 @@ tasks:
   - <<: *authors
     datasets: [cane_cora, cane_hepth, cane_zhihu]
     methods: [Preferential attachment, DeepWalk, LINE, node2vec]
-    scorers: [model] # the dot product, but for LINE, whose second order scores vector · context
-  - {<<: *authors, name: random_start, methods: [CANE (random start)], published: [], train_ratios: [0.15, 0.55]}
-  - {<<: *authors, name: more_splits, datasets: [cane_cora], methods: [CANE (w/o attention)], published: [], train_ratios: [0.25], repeats: 16}
+  - {<<: *authors, methods: [CANE (LSA start)], published: []}
+  - {<<: *authors, datasets: [cane_cora], methods: ["CANE (w/o attention, LSA start)"], published: []}
   - <<: *authors
-    name: shorter
-    datasets: [cane_zhihu]
-    methods: ["DeepWalk, shorter", "node2vec, shorter", "LINE, shorter"]
-    scorers: [model]
+    name: unseen_tied
+    datasets: [cane_cora, cane_hepth, cane_zhihu]
+    methods: [DeepWalk, LINE, node2vec]
     published: []
-    train_ratios: [0.15, 0.35, 0.95]
+    unseen: tied
+  - <<: *authors
+    name: unseen_scored
+    methods: [Naive Combination, TADW, CENE, CANE (text only), CANE (w/o attention), CANE]
+    published: []
+    unseen: scored
   - task: link_prediction
     name: fair
     datasets: [cane_cora, cane_hepth]
-    methods: [DeepWalk, LINE, node2vec, TF-IDF, TADW, CENE, CANE]
+    methods: [DeepWalk, LINE, node2vec, TF-IDF, TADW, CENE, CANE, CANE (LSA start)]
     symmetrise: true
     train_ratios: [0.15, 0.55, 0.95]
   - task: classification
@@ -128,10 +128,16 @@ claims:
     datasets: [cane_cora, cane_hepth]
     better: CANE
     than: CANE (text only)
+  - text: Words that start from an LSA beat a random start (our addition).
+    task: authors
+    datasets: [cane_cora, cane_hepth]
+    better: CANE (LSA start)
+    than: CANE
   - text: Under the fair protocol, CANE beats untrained TF-IDF (not a claim of the paper's).
     task: fair
     better: CANE
     than: TF-IDF
+  - {text: It does so with the LSA start (our addition)., task: fair, better: CANE (LSA start), than: TF-IDF}
   - text: In classification CANE is comparable to CENE (within a point).
     task: figure3
     metric: micro_f1
@@ -146,16 +152,25 @@ claims:
     than: CANE (w/o attention)
   - {text: A text's attention moves with the neighbour that it is read against., figure: attention, finding: follows_neighbour}
 
+experiments:
+  - name: unseen_tied
+    method: [DeepWalk, LINE, node2vec]
+    text: >-
+      A test edge at a node with no training edge was not skipped, as CANE's code skips it, but counted as a tie,
+      since these methods have no vector for such a node.
+  - name: lsa_start
+    task: authors
+    dataset: Cora
+    method: [CANE, CANE (w/o attention)]
+    methods: {CANE: CANE (LSA start), CANE (w/o attention): "CANE (w/o attention, LSA start)"}
+    text: The word vectors held more of the texts than ours do after a short training from noise. Here they start from an LSA.
+  - name: unseen_scored
+    text: A test edge at a node with no training edge was not skipped, but scored by that node's text.
+
 reasons:
   - {method: MMB, text: "Not implemented: the paper gives no settings for it, and its release has no baseline code."}
-  - dataset: Cora
-    method: CANE (w/o attention)
-    text: >-
-      The paper reports no repeats. Its figure at 25% lies within the range of our single splits
-      (task more_splits, in tables/splits.csv).
   - dataset: Zhihu
     method: [DeepWalk, LINE, node2vec]
     text: >-
-      On Zhihu this protocol rewards knowing the hubs: preferential attachment beats every published cell. How much
-      of the degree a dot product keeps depends on the length of training, which the paper does not give;
-      shorter runs move these cells by up to 0.12, either way (task shorter).
+      On Zhihu this protocol rewards knowing the hubs, and how much of the degree a dot product keeps depends on
+      the length of training, which the paper does not give.

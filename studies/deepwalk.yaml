@@ -15,9 +15,9 @@ datasets:
 
 methods:
   DeepWalk: {method: deepwalk, dim: 128, walks: 80, length: 40, window: 10}
-  SpectralClustering: {method: spectral, dim: 500}
+  SpectralClustering: {method: spectral, dim: 500, component_share: 1}
   EdgeCluster: {method: edgecluster, dim: 500}
-  EdgeCluster with 2000 clusters: {method: edgecluster, dim: 2000}
+  EdgeCluster with 1000 clusters: {method: edgecluster, dim: 1000}
   Modularity: {method: modularity, dim: 500}
   wvRN: {method: wvrn}
   Majority: {method: majority}
@@ -50,11 +50,8 @@ tasks:
     methods: [EdgeCluster]
     classifier: svm
     C: 0.3
-  - <<: *edge_clusters
-    name: more_clusters
-    methods: [EdgeCluster with 2000 clusters]
-    published: []
-    train_ratios: [0.1, 0.5]
+  - {<<: *edge_clusters, name: more_clusters, methods: [EdgeCluster with 1000 clusters], published: [], C: 1}
+  - {<<: *eigenvectors, name: weak_penalty, methods: [Modularity], published: [], C: 500}
   - <<: [&flickr {name: table3, datasets: [flickr], train_ratios: &few [0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.08, 0.09, 0.1]}, *table2]
   - <<: [*flickr, *eigenvectors]
   - <<: [*flickr, *edge_clusters]
@@ -123,9 +120,11 @@ claims:
   - {text: Training speeds up linearly with threads., figure: threads, finding: linear}
   - {text: More threads cost no accuracy., figure: threads, finding: no_loss}
 
-reasons:
-  - method: EdgeCluster
-    metric: macro_f1
-    text: >-
-      The paper copies this row from Tang and Liu and gives no number of clusters; ours has 500. With 2,000,
-      Macro-F1 meets the published figures at 10% and 50% (task more_clusters).
+experiments:
+  - name: more_clusters
+    method: EdgeCluster
+    methods: {EdgeCluster: EdgeCluster with 1000 clusters}
+    text: Tang and Liu, from whom the row is copied, used more than 500 clusters. Here they are 1,000, with LIBLINEAR's default C of 1.
+  - name: weak_penalty
+    method: Modularity
+    text: Tang and Liu, from whom the row is copied, gave their SVM a larger C than the 100 of its release. Here it is 500.

@@ -60,6 +60,7 @@ tasks:
     scaling: unit_columns
     reserve: 0
   - {<<: *neu, name: neu_table3, datasets: [blogcatalog], published: [{paper: neu, table: "3"}], train_ratios: [0.01, 0.05, 0.09], C: 100}
+  - {<<: *neu, name: unscaled, published: [], scaling: none}
   - &line
     task: classification
     name: line
@@ -150,6 +151,9 @@ claims:
     task: sensitivity
     metric: micro_f1
     pairs: [[1st by dimension (dim=128), 1st by dimension (dim=256)], [2nd by dimension (dim=128), 2nd by dimension (dim=256)]]
+
+experiments:
+  - {name: unscaled, paper: neu, text: "The baseline's vectors met the classifier as trained, without the scaling of columns in NEU's script."}
 
 reasons:
   - {paper: line, table: ["3", "7", "8"], text: No source is known for the paper's Wikipedia and DBLP graphs.}

@@ -44,8 +44,13 @@ methods:
   CommonNeighbors: {method: common_neighbours}
   Jaccard: {method: jaccard}
   Salton: {method: salton}
-  DeepWalk_low in three epochs: {<<: *low, method: deepwalk+neu, epochs: 3, sweep: {rounds: [0, 3]}}
-  node2vec in two epochs: {method: node2vec+neu, p: 0.25, q: 0.25, epochs: 2, sweep: {rounds: [0, 3]}}
+  TADW on all words: {method: tadw, dim: 128, feature_dim: 1433}
+  DeepWalk_low by gensim's defaults: {<<: [&gensim {negatives: 5, epochs: 5}, *low]}
+  DeepWalk_low+NEU by gensim's defaults: {<<: [*gensim, *low], method: deepwalk+neu, rounds: 3}
+  DeepWalk_mid by gensim's defaults: {<<: [*gensim, *mid]}
+  DeepWalk_mid+NEU by gensim's defaults: {<<: [*gensim, *mid], method: deepwalk+neu, rounds: 3}
+  node2vec in two epochs: &twice {method: node2vec, p: 0.25, q: 0.25, epochs: 2}
+  node2vec+NEU in two epochs: {<<: *twice, method: node2vec+neu, rounds: 3}
   GF by rounds: {method: gf+neu, sweep: &sweep {rounds: [0, 1, 2, 3, 5, 8, 12]}}
   DeepWalk_mid by rounds: {<<: *mid, method: deepwalk+neu, sweep: *sweep}
   LINE(2nd) by rounds: {method: line+neu, order: 2, sweep: *sweep}
@@ -92,14 +97,18 @@ tasks:
     published: []
     train_ratios: [0.1]
   - {<<: *table3, name: rounds, methods: *by_rounds, published: [], train_ratios: [0.09]}
-  # What the misses of table 3 hang on. These settings were found by trying them against its cells.
-  - &longer
-    <<: *table3
-    name: longer
-    methods: [DeepWalk_low in three epochs, DeepWalk_mid, node2vec in two epochs]
+  - {<<: *table2, name: all_words, methods: [TADW on all words], published: []}
+  - <<: *table2
+    name: unscaled
+    methods: [GF, DeepWalk_low, DeepWalk_mid, DeepWalk_high, LINE(1st), LINE(2nd), GraRep]
     published: []
-    train_ratios: [0.05, 0.09]
-  - {<<: *longer, name: longer_and_C_30, C: 30}
+    scaling: none
+  - <<: *table3
+    name: longer
+    methods:
+      [DeepWalk_low by gensim's defaults, DeepWalk_low+NEU by gensim's defaults, DeepWalk_mid by gensim's defaults,
+       DeepWalk_mid+NEU by gensim's defaults, node2vec in two epochs, node2vec+NEU in two epochs]
+    published: []
   - &links
     task: link_prediction
     name: links
@@ -193,23 +202,38 @@ claims:
   - {text: NEU scores as well as the exact matrix (Cora; not the paper's claim)., figure: order_cora, finding: neu_keeps_up}
   - {text: NEU scores as well as the exact matrix (BlogCatalog; not the paper's claim)., figure: order_blogcatalog, finding: neu_keeps_up}
 
-reasons:
-  - paper: neu
+experiments:
+  - name: modularity
+    task: [table2, table3, table4]
     method: [SpectralClustering, SpectralClustering+NEU]
-    text: >-
-      The paper's row seems to hold modularity eigenvectors: our Modularity rows, with and without NEU, match it.
-      The Laplacian's eigenvectors, used here, match the SpectralClustering row of DeepWalk's paper.
-  - paper: neu
+    methods: {SpectralClustering: Modularity, SpectralClustering+NEU: Modularity+NEU}
+    text: The row holds the eigenvectors of the modularity matrix, and not those of the Laplacian.
+  - name: all_words
+    paper: neu
     method: TADW
-    text: This row lies 4 points under TADW's own paper, whose cells the same code reproduces here.
-  - dataset: BlogCatalog
-    method: [DeepWalk_low, DeepWalk_low+NEU, DeepWalk_mid]
-    text: >-
-      The paper gives no number of epochs, and gensim's default changed from 1 to 5 before it appeared; ours is 1.
-      Three lift DeepWalk_low's Macro-F1 past the published cells (task longer). Micro-F1 needs a stronger
-      penalty than the paper's C = 100 too: at 30 all these cells are met (task longer_and_C_30).
-  - dataset: BlogCatalog
+    methods: {TADW: TADW on all words}
+    text: TADW read Cora's 1,433 words without first reducing them to 200 features.
+  - name: unscaled
+    paper: neu
+    text: The baseline's vectors met the classifier as trained, without the scaling of columns in NEU's script.
+  - name: gensim_defaults
+    task: longer
+    method: [DeepWalk_low, DeepWalk_low+NEU, DeepWalk_mid, DeepWalk_mid+NEU]
+    methods:
+      DeepWalk_low: DeepWalk_low by gensim's defaults
+      DeepWalk_low+NEU: DeepWalk_low+NEU by gensim's defaults
+      DeepWalk_mid: DeepWalk_mid by gensim's defaults
+      DeepWalk_mid+NEU: DeepWalk_mid+NEU by gensim's defaults
+    text: DeepWalk ran with five epochs and five negatives, which had become gensim's defaults by 2017.
+  - name: two_epochs
+    task: longer
     method: [node2vec, node2vec+NEU]
+    methods: {node2vec: node2vec in two epochs, node2vec+NEU: node2vec+NEU in two epochs}
+    text: node2vec was trained further than one epoch takes ours. Here it has two, at its own paper's p and q.
+
+reasons:
+  - dataset: Cora
+    method: [DeepWalk_mid, DeepWalk_high]
     text: >-
-      One epoch leaves the rare labels under-trained. A second closes the gap in Micro-F1 and with NEU, and
-      otherwise about half of it (task longer); more epochs or another C add little, so the rest is unexplained.
+      The DeepWalk vectors that the authors ship score as low as these rows under our classifier (figure
+      authors_vectors), so the difference arises in training.

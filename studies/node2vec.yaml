@@ -20,7 +20,7 @@ methods:
   node2vec:
     method: node2vec
     # The paper gives its p and q for classification only. For links, validation edges choose them.
-    per_dataset: {blogcatalog: {p: 0.25, q: 0.25}, ppi: {p: 4, q: 1}, wikipedia_pos: {p: 4, q: 0.5}}
+    per_dataset: &chosen {blogcatalog: {p: 0.25, q: 0.25}, ppi: {p: 4, q: 1}, wikipedia_pos: {p: 4, q: 0.5}}
     search: {p: [0.25, 1, 4], q: [0.25, 1, 4]}
   DeepWalk: {method: node2vec} # the paper's DeepWalk: p = q = 1, with negative sampling
   LINE:
@@ -32,12 +32,20 @@ methods:
       wikipedia_pos: {samples: 19_108_000}
       ego_facebook: {samples: 16_156_000}
       astroph: {samples: 75_088_000}
-  SpectralClustering: {method: spectral}
+  SpectralClustering: {method: spectral, component_share: 1}
   CommonNeighbors: {method: common_neighbours}
   Jaccard: {method: jaccard}
   AdamicAdar: {method: adamic_adar}
   PreferentialAttachment: {method: preferential_attachment}
-  node2vec in two epochs: {method: node2vec, p: 0.25, q: 0.25, epochs: 2}
+  node2vec in two epochs: {method: node2vec, epochs: 2, per_dataset: *chosen}
+  LINE in one epoch:
+    method: line
+    per_dataset:
+      blogcatalog: {samples: 4_124_800}
+      ppi: {samples: 1_556_000}
+      wikipedia_pos: {samples: 1_910_800}
+      ego_facebook: {samples: 1_615_600}
+      astroph: {samples: 7_508_800}
   node2vec searched: {method: node2vec, search: &grid {p: [0.25, 0.5, 1, 2, 4], q: [0.25, 0.5, 1, 2, 4]}}
   bias: {method: node2vec, sweep: *grid}
   return: {method: node2vec, sweep: {p: [0.25, 1, 4]}}
@@ -71,8 +79,9 @@ tasks:
   # The paper gives no C and no scaling. These two show how much hangs on them.
   - {<<: *table2, name: weak_penalty, published: [], train_ratios: [0.5], C: 100}
   - {<<: *table2, name: unit_columns, published: [], train_ratios: [0.5], methods: [SpectralClustering], scaling: unit_columns}
-  - {<<: *half, name: longer, datasets: [blogcatalog], methods: [node2vec in two epochs]}
-  - task: link_prediction
+  - {<<: *half, name: epochs, datasets: [blogcatalog, ppi, wikipedia_pos], methods: [node2vec in two epochs, LINE in one epoch]}
+  - &table4
+    task: link_prediction
     name: table4
     datasets: [ego_facebook, astroph]
     methods:
@@ -83,6 +92,17 @@ tasks:
     train_ratios: [0.5]
     negatives: [uniform]
     scorers: [Hadamard, Average, Weighted-L1, Weighted-L2]
+  - <<: *table4
+    name: cut_at_mean
+    methods: &heuristics [CommonNeighbors, Jaccard, AdamicAdar, PreferentialAttachment]
+    published: []
+    threshold: mean
+  - <<: *table4
+    name: decisions
+    methods: [SpectralClustering, DeepWalk, LINE in one epoch]
+    published: []
+    threshold: learned
+    learn_from: test
   - task: link_prediction
     name: fair
     datasets: [ego_facebook]
@@ -147,7 +167,7 @@ claims:
   - text: Learned features predict links better than the heuristics.
     task: table4
     better: node2vec [Hadamard]
-    than: &heuristics [CommonNeighbors, Jaccard, AdamicAdar, PreferentialAttachment]
+    than: *heuristics
   - {text: "They do so under the fair protocol too, at p = q = 1 (not the paper's claim).", task: fair, better: DeepWalk, than: *heuristics}
   - text: With the Hadamard operator, node2vec is at least as good as the other embeddings.
     task: table4
@@ -163,22 +183,33 @@ claims:
   - {text: Scores fall slowly as edges go missing or false ones are added., figure: perturbed, finding: graceful}
   - {text: Time grows linearly with the number of nodes., figure: size, finding: linear}
 
+experiments:
+  - name: cut_at_mean
+    method: *heuristics
+    text: Each score was turned into yes or no at its mean before the AUC was taken.
+  - name: decisions
+    table: "4"
+    methods: {LINE: LINE in one epoch, node2vec: DeepWalk}
+    text: >-
+      The AUC was taken of the classifier's yes or no, and not of its scores. The classifier learns from half of the
+      held-out pairs, LINE has one epoch, and node2vec has p = q = 1.
+  - name: unit_columns
+    method: SpectralClustering
+    text: The eigenvectors kept their length of 1, at which a classifier with C = 1 learns almost nothing from them.
+  - name: one_epoch
+    task: epochs
+    method: LINE
+    methods: {LINE: LINE in one epoch}
+    text: LINE drew the paper's 800 samples a node once, and not ten times.
+  - name: two_epochs
+    task: epochs
+    dataset: BlogCatalog
+    method: node2vec
+    methods: {node2vec: node2vec in two epochs}
+    text: node2vec was trained further than one epoch takes ours. Here it has two.
+  - name: weak_penalty
+    table: "2"
+    text: The classifier had a weaker penalty than C = 1; the paper gives none. Here C is 100.
+
 reasons:
   - {dataset: PPI-19706, text: "This graph is not the PPI of table 2, and no source for it is known."}
-  - dataset: BlogCatalog
-    method: node2vec
-    text: >-
-      The paper's one epoch leaves the vectors short, and C = 1 then holds back the rare labels. Two epochs
-      pass the published figure (task longer).
-  - dataset: Wikipedia-POS
-    method: node2vec
-    text: >-
-      The paper gives no C. Ours is 1; with 100 node2vec passes the published figure, but so does DeepWalk
-      (task weak_penalty).
-  - table: "2"
-    method: [LINE, SpectralClustering]
-    text: The paper's baseline is far weaker than the same method in other papers, whose cells we reproduce.
-  - table: "4"
-    text: >-
-      Even the heuristics, which have no settings, lie far above the paper's here, so its split probably differs from
-      the one that it describes. Nothing leaks; on a random graph every method scores 0.5.

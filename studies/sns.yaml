@@ -16,9 +16,18 @@ datasets:
   les_miserables: {weighted: false}
 
 methods:
-  # The paper gives no learning rate, so validation nodes choose it for each graph.
-  SNS: &sns {method: sns, search: {rate: [0.025, 0.05, 0.1]}}
-  CBOW: &cbow {<<: *sns, c2: 0, learn_shares: false}
+  # What the paper leaves open was chosen on BlogCatalog's reserved nodes (docs/methods/sns.md has the search).
+  # Its "window 4" is said to reach two steps, and validation agrees that its window of 10 is 5 on each side.
+  SNS: &sns
+    method: sns
+    epochs: 5
+    window: 5
+    search: {rate: [0.025, 0.05]}
+    per_dataset: {blogcatalog: {rate: 0.05}}
+  # The best on validation nodes, but not the paper's method, in which c2 exceeds c1 at low degree.
+  SNS, small c2: {<<: *sns, c2: 0.05, per_dataset: {blogcatalog: {rate: 0.025}}}
+  # Plain CBOW is its limit, and takes its rate.
+  CBOW: &cbow {<<: *sns, c2: 0, learn_shares: false, per_dataset: {blogcatalog: {rate: 0.025}}}
   SNS frozen: {<<: *sns, learn_shares: false}
   SNS output: {<<: *sns, vectors: output}
   CBOW output: {<<: *cbow, vectors: output}
@@ -27,19 +36,18 @@ methods:
     method: node2vec
     per_dataset: {blogcatalog: {p: 0.25, q: 0.25}, ppi: {p: 4, q: 1}, wikipedia_pos: {p: 4, q: 0.5}}
   LINE: {method: line}
-  SpectralClustering: {method: spectral, dim: 500}
-  S=1, R=9, O=14: &base {method: sns, rate: 0.1} # BlogCatalog's rate
+  SpectralClustering: {method: spectral, dim: 500, component_share: 1}
+  S=1, R=9, O=14: &base {method: sns, epochs: 5, window: 5, rate: 0.05}
   S=2: {<<: *base, hops: 2}
   R=1: {<<: *base, peripheral_weight: 1}
   O=72: {<<: *base, orbits: 72}
   walks: {<<: *base, sweep: {walks: [6, 10, 14]}}
   length: {<<: *base, sweep: {length: [40, 80, 100]}}
-  window: {<<: *base, sweep: {window: [6, 10, 14]}}
+  window: {<<: *base, sweep: {window: [3, 5, 7]}}
   dimension: {<<: *base, sweep: {dim: [16, 64, 128, 256]}}
   SNS anywhere: {<<: *sns, hops: anywhere}
   SNS anywhere, Euclidean: {<<: *sns, hops: anywhere, distance: euclidean}
   Degree: {method: degree}
-  # The paper's "window 4" is said to reach two steps.
   DeepWalk, d=16: {method: node2vec, dim: 16, window: 2}
   node2vec, d=16: {method: node2vec, dim: 16, window: 2, q: 2}
   SNS, d=16: {method: sns, dim: 16, window: 2}
@@ -49,7 +57,7 @@ tasks:
     task: classification
     name: figure10
     datasets: [blogcatalog, ppi, wikipedia_pos]
-    methods: [SNS, DeepWalk, node2vec, LINE, SpectralClustering, CBOW, SNS frozen, SNS output, CBOW output]
+    methods: [SNS, DeepWalk, node2vec, LINE, SpectralClustering, CBOW, "SNS, small c2", SNS frozen, SNS output, CBOW output]
     train_ratios: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
     rule: top_k
     C: 1
@@ -78,16 +86,16 @@ figures:
     caption: F1 against the training share (the paper's figure 10).
   - name: controls
     task: figure10
-    methods: [SNS, DeepWalk, CBOW, SNS frozen, SNS output, CBOW output]
+    methods: [SNS, DeepWalk, CBOW, "SNS, small c2", SNS frozen, SNS output, CBOW output]
     caption: >-
-      SNS without its structural branch (CBOW), with frozen shares, and scored by its output vectors
+      SNS without its structural branch (CBOW), with a small one, with frozen shares, and scored by its output vectors
       instead of the input vectors that the paper takes.
   - name: similarity
     task: similarity
     caption: SNS with one of S, R and O changed (figure 11).
   - {name: walks, task: sensitivity, sweep: walks, caption: "Walks a node, at 50% training (figure 11)."}
   - {name: length, task: sensitivity, sweep: length, caption: "Walk length, at 50% training (figure 11)."}
-  - {name: window, task: sensitivity, sweep: window, caption: "Window, at 50% training (figure 11)."}
+  - {name: window, task: sensitivity, sweep: window, caption: "Window on each side, at 50% training (figure 11)."}
   - {name: dimension, task: sensitivity, sweep: dim, caption: "Dimension, at 50% training (figure 11)."}
   - name: roles
     task: roles
@@ -141,6 +149,8 @@ claims:
     than: *baselines
     margin: 0.01
   - {text: "The structural branch is what helps: SNS beats plain CBOW.", task: figure10, better: SNS, than: CBOW}
+  - {text: "With a small c2, the best setting on validation nodes, it beats DeepWalk (our addition).", task: figure10, better: "SNS, small c2", than: DeepWalk}
+  - {text: "SNS reaches a Micro-F1 of 0.39 on BlogCatalog, as in figure 11 (at 50% training).", task: figure10, datasets: blogcatalog, metric: micro_f1, train_ratios: 0.5, better: SNS, figure_to_beat: 0.39}
   - text: SNS's output vectors beat the input vectors that the paper takes (our addition).
     task: figure10
     better: SNS output
@@ -156,13 +166,13 @@ claims:
   - {text: S = 1 beats S = 2., task: similarity, better: "S=1, R=9, O=14", than: S=2}
   - {text: R = 9 beats R = 1., task: similarity, better: "S=1, R=9, O=14", than: R=1}
   - {text: O = 72 is no better than O = 14., task: similarity, better: "S=1, R=9, O=14", than: O=72, relation: no_worse}
-  - text: The window matters little (6 and 14 are within a point of 10).
+  - text: The window matters little (3 and 7 on each side are within a point of 5).
     task: sensitivity
     pairs:
-      - [window (window=6), window (window=10)]
-      - [window (window=10), window (window=6)]
-      - [window (window=14), window (window=10)]
-      - [window (window=10), window (window=14)]
+      - [window (window=3), window (window=5)]
+      - [window (window=5), window (window=3)]
+      - [window (window=7), window (window=5)]
+      - [window (window=5), window (window=7)]
     relation: no_worse
     margin: -0.01
   - text: More and longer walks help.
@@ -193,9 +203,9 @@ claims:
     metric: accuracy
     pairs: [[SNS anywhere, SNS], ["SNS anywhere, Euclidean", SNS]]
 
-reasons:
-  - paper: SNS
+experiments:
+  - name: unit_rows
+    figure: importance_unit_rows
     text: >-
-      The forest here sees raw counts, since the paper names no scaling. Table 1 appears once each node's
-      counts are scaled to length 1 (figure importance_unit_rows): the small counts then differ by less
+      Each node's counts were scaled to length 1 before the forest saw them. The small counts then differ by less
       than scikit-learn's trees can split.
