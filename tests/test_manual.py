@@ -43,6 +43,17 @@ def test_python_page(tmp_path, monkeypatch):
     follow("python.md", tmp_path, monkeypatch)
 
 
+def test_the_notebook_runs_in_order_and_finds_the_planted_teams(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, code in code_blocks(ROOT / "docs/tutorial.md"):
+        if language == "python":
+            exec(code, names)
+    right = names["guesses"].groupby(names["confident"])["right"].mean()
+    assert right[True] >= right[False] > 0.5
+    assert names["grown"].predict(["Ada"])["label"].item() == "legal"
+
+
 def test_tutorial(tmp_path, monkeypatch):
     follow("own-graph.md", tmp_path, monkeypatch)
     scores = pd.read_csv("results/custom/scores.csv")
