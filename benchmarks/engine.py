@@ -50,6 +50,9 @@ def walks_on(graph: Graph, params: node2vec.Params, folder: str, starts: int | N
 
 def with_gain(job: Callable[[], Embedding]) -> tuple[float, float, Embedding, str]:
     """The seconds on one thread and on two. The runs take turns, since a virtual machine's cores move."""
+    if THREADS == 1:
+        seconds, result = timed(job, REPEATS)
+        return seconds, seconds, result, ""
     alone, together, distances = [], [], []
     for _ in range(REPEATS):
         with use_threads(1):
@@ -123,7 +126,7 @@ def rate() -> None:
         walks = walks_on(data.graph, params, folder)
         blas = 2 * len(square) ** 3 / timed(lambda: square @ square, 5)[0] / 1e9
         seconds = timed(lambda: node2vec.fit(Inputs(data, 0, {"walks": walks}), params), REPEATS)[0]
-    band, noise_rows = 16, 16  # for each centre, at a window of 10
+    band, noise_rows = np.mean([min(top + 14, 80) - max(top - 10, 0) for top in range(0, 80, 4)]), 16
     ours = 6 * params.dim * walks.paths.size * (band + noise_rows) / seconds / 1e9
     print(f"one thread: BLAS {blas:.0f} GFLOP/s, skip-gram {ours:.0f} ({ours / blas:.0%})")
 

@@ -13,7 +13,6 @@ from scipy import sparse
 from scipy.special import expit
 
 from nrlflow.train.engine import rounds
-from nrlflow.train.engine.contexts import sample_contexts
 from nrlflow.train.engine.edges import SAMPLES, prepare_arcs, sample_arcs
 from nrlflow.train.engine.losses import noise_table
 from nrlflow.train.engine.rounds import Engine, Schedule
@@ -92,18 +91,6 @@ def test_walk_objectives_follow_the_formula(summed_gradient, cbow, negatives, le
     objective = objective_for(COUNTS, window, negatives, noise_table(COUNTS), links)
     measured = summed_gradient(table, window_worker(cbow, negatives), 10_000, paths, objective)
     assert_close(measured / (100 * walks), exact, 0.01)
-
-
-@given(st.integers(1, 40), st.integers(4, 60))
-def test_samples_of_the_window_give_each_pair_its_chance(window, places):
-    offsets, weights = sample_contexts(window, 4, places)
-    for centre in range(4):
-        mean = np.bincount(offsets.ravel() + window, weights[:, centre, : offsets.shape[1]].ravel()) / len(
-            offsets
-        )
-        distances = np.abs(np.arange(-window, window + 4) - centre)
-        reaches = np.arange(1, window + 1)[:, None]
-        assert mean == pytest.approx(((distances > 0) & (distances <= reaches)).mean(axis=0), abs=1e-6)
 
 
 @pytest.mark.parametrize("by_weight", [True, False])

@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nrlflow.jit import helper, inlined, inlined_view
-from nrlflow.train.engine.contexts import Contexts, draw_contexts, sample_contexts, window_chances
 from nrlflow.train.engine.losses import learn_band, learn_counts, learn_noise, learn_pairs
 from nrlflow.train.engine.rounds import worker
 from nrlflow.train.engine.scheduler import SharedState, next_block
-from nrlflow.train.engine.simd import add_rows
+from nrlflow.train.engine.simd import CACHE_LINE, add_rows
 from nrlflow.train.engine.tree import ROOT, inner_node_shares
 from nrlflow.train.engine.workspace import Workspace, block_number, gradient_at, temporary, use, value_at
 from nrlflow.walks.rng import random_below
@@ -35,8 +34,7 @@ class Objective(NamedTuple):
     links: np.ndarray  # the tree of the hierarchical softmax
     top_nodes: np.ndarray  # the inner nodes that most paths pass
     top_places: np.ndarray  # for each inner node, its place among those, or −1
-    chances: np.ndarray  # of lying in the shrunken window, for the offsets −window … window
-    contexts: Contexts
+    chances: np.ndarray  # of lying in the shrunken window, by offset + window + TILE_CENTRES
 
 
 def objective_for(
@@ -49,10 +47,9 @@ def objective_for(
     )
     places = np.full(len(traffic), -1, np.int8)
     places[top] = np.arange(len(top))
-    chances = window_chances(window, np.arange(-window, window + 1)).astype(np.float32)
-    # Two thirds of the places around a tile vary less than word2vec's own shrunken windows do.
-    contexts = sample_contexts(window, TILE_CENTRES, (window + 4) // 3 * 4)
-    return Objective(len(visits), window, negatives, noise, links, top, places, chances, contexts)
+    distances = np.abs(np.arange(-window - TILE_CENTRES, window + TILE_CENTRES + CACHE_LINE))
+    chances = np.where(distances, np.maximum(window + 1 - distances, 0) / window, 0).astype(np.float32)
+    return Objective(len(visits), window, negatives, noise, links, top, places, chances)
 
 
 def blocks_per_walk(length: int) -> int:
@@ -117,7 +114,7 @@ def _climb(space: Workspace, node: int, at: int, objective: Objective, skips_top
 def _count_top_path(space: Workspace, link: int, centre: int, count: int, objective: Objective) -> None:
     """Add each context's chance to its count, in `space.weights`, of the turns from `link` up to the root."""
     start, stop = max(centre - objective.window, 0), min(centre + objective.window + 1, count)
-    chances = objective.chances[start - centre + objective.window :]
+    chances = objective.chances[start - centre + objective.window + TILE_CENTRES :]
     while link != ROOT:
         row = objective.top_places[link >> 1] + len(objective.top_nodes) * (link & 1)
         counts = space.weights[row, start:stop]
@@ -152,9 +149,8 @@ def _skip_gram_tree(space: Workspace, shared: SharedState, paths: np.ndarray, ob
 
 @worker
 def _skip_gram_noise(space: Workspace, shared: SharedState, paths: np.ndarray, objective: Objective) -> None:
-    """A centre's noise weighs as much as the pairs that it expects."""
+    """A pair weighs its chance of lying in the shrunken window, and a centre's noise the sum of those."""
     n, window, centres, pairs = objective.n_nodes, objective.window, space.ints[0], space.floats
-    contexts, around = objective.contexts, space.ints[2]
     per_block, segments = (
         BLOCK_CENTRES // min(paths.shape[1], MAX_CENTRES),
         len(paths) * ((paths.shape[1] - 1) // MAX_CENTRES + 1),
@@ -166,9 +162,11 @@ def _skip_gram_noise(space: Workspace, shared: SharedState, paths: np.ndarray, o
             inputs = use_all(space, nodes[first:last], 0, centres[done:])
             outputs = use_all(space, nodes, n, space.ints[1])
             for top in range(first, last, TILE_CENTRES):
-                sample, skipped, count = draw_contexts(space.stream, contexts, outputs, top, around)
-                tile, weights = inputs[top - first : top - first + TILE_CENTRES], contexts.weights[sample]
-                learn_band(space, tile, around[:count], weights, skipped, weights.shape[1])
+                start, tile = max(top - window, 0), inputs[top - first : top - first + TILE_CENTRES]
+                around, offset = outputs[start : top + TILE_CENTRES + window], start - top
+                learn_band(
+                    space, tile, around, objective.chances, offset + window + TILE_CENTRES, np.int64(-1)
+                )
             for centre in range(first, last):
                 before, after = min(centre, window), min(len(nodes) - 1 - centre, window)
                 pairs[done] = before + after - (before * (before - 1) + after * (after - 1)) / (2 * window)
