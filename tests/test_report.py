@@ -9,6 +9,7 @@ from scipy import stats
 
 from nrlflow.evaluate.advice import standings
 from nrlflow.evaluate.intervals import paired, samples
+from nrlflow.published import published_cells
 from nrlflow.report.reproduction import reproduction, verdict
 from nrlflow.study import Study
 from workflow_runner import snakemake
@@ -75,6 +76,24 @@ def test_a_mismatch_takes_its_first_experiment_and_not_the_closest():
         ["above", "Unexplained. Tried, without reaching the figure: One.", "first", 0.876],
         ["reproduced", "", "", 0],
     ]
+
+
+def test_an_experiment_can_be_another_figure():
+    cell = next(cell for cell in published_cells() if cell["paper"] == "SNS")
+    means = {"raw": float(cell["value"]) + 0.5, "scaled": float(cell["value"])}
+    figures = [{"name": name, "caption": "."} for name in means]
+    figures[0]["published"] = [{"paper": "SNS"}]
+    experiments = [{"name": "unit", "figure": "scaled", "text": "One."}]
+    study = Study.parse({"datasets": ["d"], "figures": figures, "experiments": experiments}, "s")
+    results = SimpleNamespace(
+        study=study,
+        tasks=[],
+        scores=pd.DataFrame(),
+        manifest=SimpleNamespace(analyses=means),
+        analysis=lambda name: (None, pd.DataFrame([cell | {"mean": means[name], "sd": 0.0, "n": 3}])),
+    )
+    [row] = reproduction(results).iloc[:, -4:].to_numpy().tolist()
+    assert row == ["above", "Possible cause: One.", "unit", means["scaled"]]
 
 
 def test_a_papers_cells_and_claims(tmp_path):
