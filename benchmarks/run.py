@@ -16,6 +16,7 @@ FILES = (
     "workflow",
     "estimate",
     "cluster",
+    "interface",
     "engine",
     "node2vec",
     "wide",

@@ -20,7 +20,7 @@ SAMPLE = 1000  # nodes that tune a search, and as many others that measure it
 TIE = 1e-5  # scores that differ by less than this share of their size count as equal
 MAX_BARRED = 1024  # a node with more links of its own is ranked exactly
 SPARE_FOR_TYPES = 8
-CANDIDATES_AT_ONCE = 1 << 19
+CANDIDATES_AT_ONCE, EXACT_NODES_AT_ONCE = 1 << 19, 4096
 CELLS_PER_ROOT, POINTS_PER_CELL, CLUSTERING_ROUNDS = 4, 40, 6
 PROBES = (4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256)
 
@@ -85,9 +85,8 @@ def _search(search: Search, ranker: Ranker, nodes: np.ndarray, barred: Barred, k
     blocks = []
     for count in np.unique(counts[counts > 0]).tolist():
         places = np.flatnonzero(counts == count)
-        blocks += [
-            (count, each) for each in np.array_split(places, len(places) * count // CANDIDATES_AT_ONCE + 1)
-        ]
+        size = EXACT_NODES_AT_ONCE if search.is_exact else max(CANDIDATES_AT_ONCE // count, 1)
+        blocks += [(count, each) for each in np.array_split(places, len(places) // size + 1)]
     parallel_map(lambda block: fill(*block), blocks)
     best.columns[counts == 0], best.scores[counts == 0] = ranking.best_exactly(
         ranker, nodes[counts == 0], barred, k
