@@ -79,7 +79,7 @@ def test_two_runs_at_once(tmp_path, undisturbed):
 
 
 @needs(shutil.which("unshare") and os.geteuid() == 0, "root, to mount a small disk")
-@pytest.mark.parametrize("kilobytes", [300, 2200])
+@pytest.mark.parametrize("kilobytes", [300, 1400])
 def test_a_full_disk(tmp_path, undisturbed, kilobytes):
     small, roomy = tmp_path / "small", prepared(tmp_path / "roomy")
     small.mkdir()

@@ -8,7 +8,7 @@ import networkx as nx
 import pandas as pd
 
 from nrlflow.files import checksum_of
-from workflow_runner import ROOT, finished_jobs, needs, snakemake
+from workflow_runner import ROOT, needs, snakemake
 
 pytestmark = needs(shutil.which("slurmctld") and os.geteuid() == 0, "root and SLURM's daemons")
 
@@ -53,7 +53,7 @@ def test_a_cluster_gives_the_local_scores_and_outlives_a_failure(tmp_path):
     assert "Your command failed" in (there / "results/small/report.html").read_text()
     submitted = re.findall(r"submitted with SLURM jobid .*slurm_logs/(rule_\w+|group)", output)
     assert set(submitted) == {"group", "rule_graph", "rule_train"}  # no download; only `broken` trains alone
-    assert len(submitted) < 0.7 * len(finished_jobs(there))
+    assert len(submitted) < 0.7 * len(list(there.glob("results/logs/*/*/*.log")))
     assert set(re.findall(r"ProcCnt=(\d+)", (there / "slurm_jobs.txt").read_text())) == {"1"}
     logs = [log.read_text() for log in there.glob(".snakemake/slurm_logs/group*/**/*.log")]
     assert logs and all(log.count("Building DAG") == 2 for log in logs)  # not once more for each member

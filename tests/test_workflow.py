@@ -63,10 +63,10 @@ def test_a_newer_copy_of_the_same_script_reruns_no_job(checkout):
     assert rules_due_after(checkout, "../train_embedding.py", "import", "import") == set()
 
 
-def test_editing_the_trainer_reruns_training_and_not_the_walks(checkout):
+def test_editing_the_trainer_reruns_training_and_not_the_graph(checkout):
     due = rules_due_after(checkout, "train/engine/rounds.py", "\nimport ", "\nEDITED = 1\nimport ")
     assert {"train", "evaluate", "tables", "embeddings", "page"} <= due
-    assert not due & {"walks", "graph"}
+    assert "graph" not in due
 
 
 def test_a_second_study_shares_the_intermediates(checkout):
@@ -85,10 +85,11 @@ def test_costs_outlast_deleted_walks(tmp_path):
     snakemake(tmp_path, config=CONFIG)
     costs = tmp_path / "results/small/tables/costs.csv"
     before, jobs = pd.read_csv(costs), finished_jobs(tmp_path)
-    seconds = sum(job["seconds"] for path, job in jobs.items() if rule_of(path) in ("walks", "train"))
-    assert before["seconds"].item() == pytest.approx(seconds, abs=0.01)
-    for folder in ("cache/walks", "small"):
-        shutil.rmtree(tmp_path / "results" / folder)
+    (training,) = (job for path, job in jobs.items() if rule_of(path) == "train")
+    (walks,) = (cost for path, cost in training["upstream"].items() if "cache/walks/" in path)
+    assert not list(tmp_path.glob("results/cache/walks/*/*"))
+    assert before["seconds"].item() == pytest.approx(training["seconds"] + walks["seconds"], abs=0.001)
+    shutil.rmtree(tmp_path / "results/small")
     snakemake(tmp_path, config=CONFIG)
     assert pd.read_csv(costs).equals(before)
 
