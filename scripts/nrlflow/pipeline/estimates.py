@@ -34,7 +34,7 @@ def scoring(compared: ComparedMethod, size: Size, protocol: Any, on_links: bool)
         work = len(protocol.splits()) * (work + 0.3 + 1e-7 * numbers + 1e-6 * size.arcs)
     else:
         work = protocol.passes() * (
-            work + numbers * (1e-6 if getattr(protocol, "C", "auto") == "auto" else 1e-7)
+            work + numbers * (2e-7 if getattr(protocol, "C", "auto") == "auto" else 1e-7)
         )
     return Resources(size, memory + SCORING_BYTES_PER_NUMBER * numbers, work)
 
