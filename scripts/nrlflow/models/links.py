@@ -53,7 +53,7 @@ def in_blocks(scorer: Scorer) -> Scorer:
 
 def products(sources: np.ndarray, contexts: np.ndarray, targets: np.ndarray) -> LinkScorer:
     """u → v scores `sources[u] · contexts[v]`."""
-    of_targets = cache(lambda: contexts[targets])
+    of_targets = cache(lambda: contexts if len(targets) == len(contexts) else contexts[targets])
     return LinkScorer(
         in_blocks(lambda pairs: np.einsum("ij,ij->i", sources[pairs[:, 0]], contexts[pairs[:, 1]])),
         lambda nodes: sources[nodes] @ of_targets().T,
@@ -63,12 +63,17 @@ def products(sources: np.ndarray, contexts: np.ndarray, targets: np.ndarray) -> 
 
 def both_ways(vectors: np.ndarray, contexts: np.ndarray, targets: np.ndarray) -> LinkScorer:
     """`vectors[u] · contexts[v]` plus the same for v and u."""
-    forwards = products(vectors, contexts, targets).pairs
-    joined = cache(lambda: products(np.hstack([vectors, contexts]), np.hstack([contexts, vectors]), targets))
+    forwards, backwards = products(vectors, contexts, targets), products(contexts, vectors, targets)
+
+    def searches() -> Iterator[search.Search]:
+        return search.among_vectors(
+            np.hstack([vectors, contexts]), np.hstack([contexts[targets], vectors[targets]])
+        )
+
     return LinkScorer(
-        lambda pairs: forwards(pairs) + forwards(pairs[:, ::-1]),
-        lambda nodes: joined().rows(nodes),
-        lambda: search.among_vectors(np.hstack([vectors, contexts]), np.hstack([contexts, vectors])[targets]),
+        lambda pairs: forwards.pairs(pairs) + forwards.pairs(pairs[:, ::-1]),
+        lambda nodes: forwards.rows(nodes) + backwards.rows(nodes),
+        searches,
     )
 
 
@@ -78,16 +83,22 @@ def similarity(vectors: np.ndarray, targets: np.ndarray, name: str) -> LinkScore
         return products(vectors, vectors, targets)
 
     @cache
-    def as_product() -> LinkScorer:
-        # −|u − v|² as one product. Centring keeps its three terms from cancelling.
+    def expanded() -> tuple[Ranker, np.ndarray]:
+        # −|u − v|² = 2 u · v − |u|² − |v|². Centring keeps the three terms from cancelling.
         centred = vectors - vectors.mean(axis=0)
-        squares, ones = np.square(centred).sum(axis=1), np.ones(len(centred), np.float32)
-        sources = np.column_stack([2 * centred, -squares, -ones])
-        return products(sources, np.column_stack([centred, ones, squares]), targets)
+        return products(centred, centred, targets).rows, np.vecdot(centred, centred)
+
+    def rows(nodes: np.ndarray) -> np.ndarray:
+        product, squares = expanded()
+        scores = product(nodes)
+        scores *= 2
+        scores -= squares[nodes, None]
+        scores -= squares[targets]
+        return scores
 
     return LinkScorer(
         in_blocks(lambda pairs: -np.square(vectors[pairs[:, 0]] - vectors[pairs[:, 1]]).sum(axis=1)),
-        lambda nodes: as_product().rows(nodes),
+        rows,
         lambda: search.among_vectors(vectors, vectors[targets], by_distance=True),
     )
 
