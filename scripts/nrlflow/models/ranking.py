@@ -123,8 +123,12 @@ def in_row_blocks(function: Callable[[np.ndarray], Result], nodes: np.ndarray, t
 
 
 def best_of(scores: np.ndarray, k: int) -> Best:
-    best = Best.empty(len(scores), k)
-    if not _keep_best(scores, *best):
+    return improve(Best.empty(len(scores), k), scores)
+
+
+def improve(best: Best, scores: np.ndarray, first: int = 0) -> Best:
+    """Merge the scores of further columns, which are numbered from `first`, into `best`."""
+    if not _keep_best(scores, first, *best):
         raise InputError(
             "A link's score is NaN; the vectors must be finite, and not so large as to overflow."
         )
@@ -132,7 +136,7 @@ def best_of(scores: np.ndarray, k: int) -> Best:
 
 
 @kernel()
-def _keep_best(scores: np.ndarray, columns: np.ndarray, values: np.ndarray) -> bool:
+def _keep_best(scores: np.ndarray, first: int, columns: np.ndarray, values: np.ndarray) -> bool:
     """Of equal scores the first column wins. Returns False on meeting a NaN."""
     last = columns.shape[1] - 1
     for row in range(len(scores)):
@@ -147,7 +151,7 @@ def _keep_best(scores: np.ndarray, columns: np.ndarray, values: np.ndarray) -> b
             while place > 0 and values[row, place - 1] < score:
                 values[row, place], columns[row, place] = values[row, place - 1], columns[row, place - 1]
                 place -= 1
-            values[row, place], columns[row, place] = score, column
+            values[row, place], columns[row, place] = score, first + column
             least = values[row, last]
     return True
 

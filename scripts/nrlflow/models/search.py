@@ -104,13 +104,14 @@ def best_listed(places: np.ndarray, columns: np.ndarray, scores: np.ndarray, row
 
 
 def among_vectors(queries: np.ndarray, targets: np.ndarray, by_distance: bool = False) -> Iterator[Search]:
-    """The largest products, or negated squared distances, by Faiss's inverted file.
+    """The largest products, or negated squared distances, by an inverted file.
 
-    It clusters the targets, and a query reads those in its nearest few cells. Unlike an index that is a
-    graph, it comes out the same on any number of threads.
+    Faiss clusters the targets and finds each query's nearest cells. All queries of a cell are then scored
+    as one matrix product, which is many times faster than Faiss's own scan of one query at a time.
     """
     faiss: Any = import_module("faiss")  # only large graphs need it
-
+    if by_distance:  # centred, so that the terms of 2 u · v − |u|² − |v|² do not cancel
+        queries, targets = (each - targets.mean(axis=0) for each in (queries, targets))
     cells = max(min(int(CELLS_PER_ROOT * len(targets) ** 0.5), len(targets) // POINTS_PER_CELL), 1)
     metric = faiss.METRIC_L2 if by_distance else faiss.METRIC_INNER_PRODUCT
     index = faiss.index_factory(targets.shape[1], f"IVF{cells},Flat", metric)
@@ -119,20 +120,34 @@ def among_vectors(queries: np.ndarray, targets: np.ndarray, by_distance: bool = 
     # Faiss brings its own BLAS, which was not loaded when the caller set its limits.
     with use_threads(thread_count()), threadpool_limits(1, "openmp"):
         index.train(targets)
-        index.add(targets)
+        by_cell, borders = _grouped(index.quantizer.assign(targets, 1), cells)
 
     def find(probes: int, nodes: np.ndarray, count: int) -> Best:
+        asked, probes, best = queries[nodes], min(probes, cells), Best.empty(len(nodes), count)
         with threadpool_limits(1, "openmp"):
-            # Queries of one cell follow each other, and so find its targets in the processor's cache.
-            order = np.argsort(index.quantizer.assign(queries[nodes], 1)[:, 0], kind="stable")
-            scores, columns = index.search(
-                queries[nodes[order]], count, params=faiss.SearchParametersIVF(nprobe=probes)
-            )
-        scores, back = np.where(columns < 0, -np.inf, -scores if by_distance else scores), np.argsort(order)
-        return Best(columns[back].clip(min=0), scores[back])
+            visits, starts = _grouped(index.quantizer.assign(asked, probes), cells)
+        for cell in np.flatnonzero(np.diff(starts) * np.diff(borders)).tolist():
+            rows = visits[starts[cell] : starts[cell + 1]] // probes
+            # Equal vectors can fill one cell, so its targets are taken in pieces.
+            step = max(ranking.SCORES_AT_ONCE // len(rows), 1)
+            own, kept = asked[rows], Best(best.columns[rows], best.scores[rows])
+            for first in range(borders[cell], borders[cell + 1], step):
+                members = targets[by_cell[first : min(first + step, borders[cell + 1])]]
+                scores = own @ members.T
+                if by_distance:
+                    scores = 2 * scores - np.vecdot(own, own)[:, None] - np.vecdot(members, members)
+                ranking.improve(kept, scores, first)
+            best.columns[rows], best.scores[rows] = kept
+        return Best(by_cell[best.columns], best.scores)
 
     for probes in PROBES:
         yield Search(partial(find, probes))
+
+
+def _grouped(cell_of: np.ndarray, cells: int) -> tuple[np.ndarray, np.ndarray]:
+    """The places of the flattened entries in the order of their cells, and where each cell starts."""
+    small = cell_of.ravel().astype(np.min_scalar_type(cells))  # NumPy sorts 16 bits in linear time
+    return np.argsort(small, kind="stable"), np.append(0, np.bincount(small, minlength=cells).cumsum())
 
 
 def along_paths(
