@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from nrlflow.pipeline.plan import Plan
 
 SCORING_BYTES_PER_NUMBER = 20  # scoring holds a few copies of the vectors, in float32
-ANSWER_BYTES_PER_NODE = 1200
+ANSWER_BYTES_PER_NODE, ANSWER_MEMORY_PER_NODE = 1200, 4000  # on disk, and while they are made
 # For any graph, and for each node.
 WRITER_SECONDS = {"answers": (4, 1.6e-3), "figures": (4, 5e-5), "tables": (2.5, 0), "page": (3, 5e-5)}
 ENGINE_METHODS = ("deepwalk", "node2vec", "line", "sns", "cene", "naive")
@@ -21,14 +21,15 @@ ENGINE_METHODS = ("deepwalk", "node2vec", "line", "sns", "cene", "naive")
 TABLES = dict.fromkeys(ENGINE_METHODS, 2) | {"auto": 4, "candidates": 8}
 
 
-def columns(compared: ComparedMethod) -> int:
+def columns(compared: ComparedMethod, size: Size) -> int:
     """The most columns that the vectors of this method or control can have."""
     settings = (params for name in ["", *compared.entry.per_dataset] for params in compared.candidates(name))
-    return max(map(compared.kind.model_class.columns, settings))
+    return max(compared.kind.model_class.columns(compared.kind.sized(each, size)) for each in settings)
 
 
 def scoring(compared: ComparedMethod, size: Size, protocol: Any, on_links: bool) -> Resources:
-    numbers = size.nodes * columns(compared)
+    ignores_vectors = on_links and compared.kind.method and not compared.kind.method_for("recommendation")
+    numbers = 0 if ignores_vectors else size.nodes * columns(compared, size)
     memory, work = compared.kind.model_class.training_cost(size, compared.candidates("")[0])
     if on_links:
         work = len(protocol.splits()) * (work + 0.3 + 1e-7 * numbers + 1e-6 * size.arcs)

@@ -54,8 +54,9 @@ class StudyOutputs:
         sizes = (self.plan.sources[name].data.size for name in self.plan.running_datasets())
         size = max(sizes, default=Size(0, 0))
         answered = [each for each in self.plan.compared if writer == "answers"]
-        numbers = size.nodes * max(map(estimates.columns, answered), default=0)
+        numbers = size.nodes * max((estimates.columns(each, size) for each in answered), default=0)
         memory = PLOTTING_BYTES + estimates.SCORING_BYTES_PER_NUMBER * numbers
+        memory += estimates.ANSWER_MEMORY_PER_NODE * size.nodes * bool(answered)
         return Resources(size, memory, estimates.writing(writer, self.plan))
 
     def pending(self, jobs: Sequence[Pending]) -> list[Pending]:

@@ -26,11 +26,11 @@ class Auto(Model):
 
     @classmethod
     def columns(cls, params: Any) -> int:
-        return 10 * int(params.dim)
+        return min(2 * len(params.parts), 10) * int(params.dim)
 
     @classmethod
     def training_cost(cls, size: Size, params: Any) -> tuple[float, float]:
-        return 7e3 * size.nodes, 1 + 1e-4 * size.nodes
+        return 4e3 * size.nodes, 1 + 1e-4 * size.nodes
 
     @cached_property
     def parts(self) -> Parts:
