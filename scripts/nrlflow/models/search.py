@@ -75,11 +75,7 @@ def _search(search: Search, ranker: Ranker, nodes: np.ndarray, barred: Barred, k
     def fill(count: int, places: np.ndarray) -> None:
         found = search.find(nodes[places], count)
         found.scores[barred.holds(nodes[places], found.columns)] = -np.inf
-        kept = ranking.best_of(found.scores, k)
-        best.columns[places], best.scores[places] = (
-            np.take_along_axis(found.columns, kept.columns, 1),
-            kept.scores,
-        )
+        best.columns[places], best.scores[places] = _narrowed(found, k)
         progress.advance(len(places))
 
     blocks = []
@@ -99,8 +95,13 @@ def best_listed(places: np.ndarray, columns: np.ndarray, scores: np.ndarray, row
     slots = np.arange(len(places)) - np.searchsorted(places, np.arange(rows))[places]
     padded = Best.empty(rows, slots.max(initial=0) + 1)
     padded.columns[places, slots], padded.scores[places, slots] = columns, scores
-    kept = ranking.best_of(padded.scores, count)
-    return Best(np.take_along_axis(padded.columns, kept.columns, 1), kept.scores)
+    return _narrowed(padded, count)
+
+
+def _narrowed(found: Best, count: int) -> Best:
+    """The `count` best of each row's entries, which may be in any order."""
+    kept = ranking.best_of(found.scores, count)
+    return Best(np.take_along_axis(found.columns, kept.columns, 1), kept.scores)
 
 
 def among_vectors(queries: np.ndarray, targets: np.ndarray, by_distance: bool = False) -> Iterator[Search]:
