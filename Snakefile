@@ -37,7 +37,7 @@ rule papers:
 
 
 rule reference:
-    """The papers and the leaderboard, recorded in results/reference."""
+    """The papers, the leaderboard and the standard splits, recorded in results/reference."""
     input:
         expand(LOGS / "record/{study}.done", study=RECORDED),
 

@@ -19,7 +19,17 @@ methods:
   node2vec+neu:
   prone:
   deepwalk: {walks: 10}
+  # As in a default run, 1,000 samples a node.
   line:
+    per_dataset:
+      planetoid_cora: {samples: 2_708_000}
+      planetoid_citeseer: &citeseer {samples: 3_327_000}
+      planetoid_pubmed: {samples: 19_717_000}
+      amazon_photo: {samples: 7_650_000}
+      minesweeper: {samples: 10_000_000}
+      tolokers: {samples: 11_758_000}
+      chameleon_filtered: {samples: 1_000_000}
+      heart_citeseer: *citeseer
   spectral:
   tadw:
   netmf: {most_nodes: 5_000}

@@ -45,7 +45,9 @@ def score(model: Model, split: EdgeSplit, protocol: Protocol, seed: int) -> list
     if protocol.nodes == "all":
         nodes = np.flatnonzero(np.diff(wanted.indptr))
     else:
-        nodes = ranking.sample_nodes(graph, wanted, protocol.nodes, [seed, params.split])
+        nodes = ranking.sample_nodes(
+            graph, wanted, ranking.MIN_TESTED_NODES, protocol.nodes, [seed, params.split]
+        )
     if not len(nodes):
         raise InputError("No node has both earlier and later edges to recommend from. Set split=random.")
     values = ranking.measure(ranker, nodes, wanted, barred, protocol.k)

@@ -23,7 +23,9 @@ SCORES_AT_ONCE = 1 << 22
 MIN_ROWS_AT_ONCE = 32
 SHORTLIST = 50
 TUNING_NODES = 1000
-MAX_SAMPLED_SCORES, MIN_SAMPLED_NODES = 3e8, 300
+MAX_SAMPLED_SCORES = 3e8
+# On a large graph few lists have a hit, and it takes this many to tell a method from chance.
+MIN_TUNING_NODES, MIN_TESTED_NODES = 300, 1500
 
 
 class Best(NamedTuple):
@@ -70,7 +72,8 @@ class Barred:
         keys = np.arange(len(nodes))[:, None] * width + columns
         held = np.isin(keys, own[0].astype(np.int64) * width + own[1])
         if self.types is not None and self.targets is not None:
-            held |= ~(self.types.starts[nodes, None] & self.types.ends[self.targets[columns]]).any(axis=2)
+            pairs = np.column_stack([nodes.repeat(columns.shape[1]), self.targets[columns.ravel()]])
+            held |= ~self.types.allow(pairs).reshape(columns.shape)
         return held
 
 
@@ -86,9 +89,11 @@ def links_by_node(graph: Graph, edges: np.ndarray) -> sparse.csr_array:
     return matrix[:, link_targets(graph)]
 
 
-def sample_nodes(graph: Graph, wanted: sparse.csr_array, limit: int, seed: int | list[int]) -> np.ndarray:
+def sample_nodes(
+    graph: Graph, wanted: sparse.csr_array, least: int, limit: int, seed: int | list[int]
+) -> np.ndarray:
     """Nodes that have something to find: the same for every method, and fewer on a large graph."""
-    limit = min(limit, max(nodes_within(MAX_SAMPLED_SCORES, graph), MIN_SAMPLED_NODES))
+    limit = min(limit, max(nodes_within(MAX_SAMPLED_SCORES, graph), least))
     nodes = np.flatnonzero(np.diff(wanted.indptr))
     return np.sort(np.random.default_rng(seed).permutation(nodes)[:limit])
 
@@ -185,5 +190,5 @@ def measure(
 def tuning_merit(data: Dataset, edges: np.ndarray, seed: int | list[int]) -> Callable[[Ranker], float]:
     """The NDCG with which a ranker finds these held-out edges. Lists are long, as a node has few of them."""
     wanted, barred = links_by_node(data.graph, edges), Barred.of(data)
-    nodes = sample_nodes(data.graph, wanted, TUNING_NODES, seed)
+    nodes = sample_nodes(data.graph, wanted, MIN_TUNING_NODES, TUNING_NODES, seed)
     return lambda ranker: float(measure(ranker, nodes, wanted, barred, SHORTLIST).mean(axis=0)[0])

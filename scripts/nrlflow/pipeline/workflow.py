@@ -21,7 +21,7 @@ from nrlflow.study import FileName, Names, Study, View
 
 CHOICES = ("methods", "tasks", "seed", "seeds", "split", "text_vectors")
 PAPERS = ("deepwalk", "line", "node2vec", "neu", "sns", "cane")
-RECORDED = (*PAPERS, "leaderboard")
+RECORDED = (*PAPERS, "leaderboard", "standard_splits")
 
 
 class Config(OwnFiles):

@@ -24,7 +24,7 @@ def _place(source: Path, target: Path) -> None:
     """A large file gets a second name and takes no more room. It is read-only, as it is the cache's too."""
     if source.stat().st_size > MAX_COPIED_BYTES:
         with suppress(OSError):  # another file system, or one without hard links
+            source.chmod(source.stat().st_mode & ~0o222)
             os.link(source, target)
-            target.chmod(target.stat().st_mode & ~0o222)
             return
     shutil.copyfile(source, target)

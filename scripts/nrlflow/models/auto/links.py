@@ -25,6 +25,8 @@ from nrlflow.split.types import PairTypes, pair_types
 from nrlflow.threads import parallel_map
 
 Examples = tuple[Columns, np.ndarray]  # features, and which rows are edges
+# Some of the nodes asked for, and for each link on their shortlists its node's place, its column and score.
+Listed = tuple[slice, np.ndarray, np.ndarray, np.ndarray]
 
 FOLDS = 10
 MAX_FOLD_EDGES = 250_000  # no further fold is hidden once the folds' graphs have this many edges together
@@ -87,32 +89,39 @@ class LinkModel:
         blocks = np.array_split(_in_order(features, pairs), len(pairs) // PAIRS_AT_ONCE + 1)
         return np.concatenate(parallel_map(lambda block: _scores(state, features(block)), blocks))
 
-    def shortlisted(self, state: State, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each candidate link of these few nodes: its node's place among them, its target and score."""
-        places, targets = self.shortlist(nodes)
-        return places, targets, _scores(state, self.features(np.column_stack([nodes[places], targets])))
+    def _shortlisted(self, state: State) -> Callable[[np.ndarray], Iterator[Listed]]:
+        """Scores the shortlists of some nodes, a few nodes at a time."""
+        targets, shortlist = ranking.link_targets(self.data.graph), self.shortlist  # before threads share it
+
+        def scored(nodes: np.ndarray) -> Iterator[Listed]:
+            for start in range(0, len(nodes), NODES_AT_ONCE):
+                block = nodes[start : start + NODES_AT_ONCE]
+                places, found = shortlist(block)
+                scores = _scores(state, self.features(np.column_stack([block[places], found])))
+                yield slice(start, start + len(block)), places, np.searchsorted(targets, found), scores
+
+        return scored
 
     def ranker(self, state: State) -> ranking.Ranker:
-        targets, _ = ranking.link_targets(self.data.graph), self.shortlist  # built before threads share it
+        scored, width = self._shortlisted(state), len(ranking.link_targets(self.data.graph))
 
         def rank(nodes: np.ndarray) -> np.ndarray:
-            scores = np.full((len(nodes), len(targets)), -np.inf, np.float32)
-            for start in range(0, len(nodes), NODES_AT_ONCE):
-                places, found, values = self.shortlisted(state, nodes[start : start + NODES_AT_ONCE])
-                scores[start + places, np.searchsorted(targets, found)] = values
+            scores = np.full((len(nodes), width), -np.inf, np.float32)
+            for rows, places, columns, values in scored(nodes):
+                scores[rows][places, columns] = values
             return scores
 
         return rank
 
     def search(self, state: State) -> Search:
-        targets, _ = ranking.link_targets(self.data.graph), self.shortlist
+        scored = self._shortlisted(state)
 
         def find(nodes: np.ndarray, count: int) -> ranking.Best:
-            found = []
-            for block in np.array_split(nodes, len(nodes) // NODES_AT_ONCE + 1):
-                places, listed, scores = self.shortlisted(state, block)
-                found.append(best_listed(places, np.searchsorted(targets, listed), scores, len(block), count))
-            return ranking.Best(*map(np.vstack, zip(*found, strict=True)))
+            best = ranking.Best.empty(len(nodes), count)
+            for rows, places, columns, values in scored(nodes):
+                found = best_listed(places, columns, values, rows.stop - rows.start, count)
+                best.columns[rows], best.scores[rows] = found
+            return best
 
         return Search(find, is_exact=True)
 
