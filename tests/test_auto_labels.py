@@ -232,3 +232,19 @@ def test_many_labels_skip_the_costly_classifiers(topics):
     suited_to = labels._Classifiers(Parts(embed(candidates.METHOD, data, PARAMS)), data).suited_to
     assert suited_to(one_hot(np.arange(4000) % 3)) == ["self_training", "trees", "messages"]
     assert suited_to(one_hot(np.arange(4000) % 1000)) == []
+
+
+def test_one_fold_weighs_the_opinions_of_many_nodes_and_the_others_follow_on_request(monkeypatch):
+    data = dataset(nx.planted_partition_graph(3, 200, 0.03, 0.005, seed=0))
+    members = one_hot(data.graph.ids.astype(int) // 200)
+    train, test = split(600, 300)
+    learn = learner(data, without=["trees"])
+    by_three = learn(train, members[train])
+    fits, vote = [], labels.mixture.frequency
+    monkeypatch.setattr(labels.mixture, "frequency", lambda known: fits.append(known) or vote(known))
+    monkeypatch.setattr(labels, "MANY_SCORES", members[train].size)
+    by_one = learn(train, members[train])
+    assert sorted(len(known.nodes) for known in fits) == [200, 300]
+    assert np.mean(by_one.scores(test).argmax(axis=1) == by_three.scores(test).argmax(axis=1)) > 0.97
+    assert np.mean(by_one.held_out().argmax(axis=1) == by_three.held_out().argmax(axis=1)) > 0.97
+    assert len(fits) == 4

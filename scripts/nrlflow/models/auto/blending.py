@@ -41,19 +41,20 @@ def stacked(opinions: dict[str, Opinion], nodes: np.ndarray) -> np.ndarray:
 
 
 class Blend:
-    """Fitted to `held_out`, the stacked cross-validated opinions of the first of the training labels
-    `members`, and to the opinions of the validation nodes."""
+    """Fitted to `held_out`, the stacked cross-validated opinions of training nodes whose labels are `truth`,
+    and to the opinions of the validation nodes. `members` are the labels of all training nodes."""
 
     def __init__(
         self,
         opinions: dict[str, Opinion],
         held_out: np.ndarray,
+        truth: np.ndarray,
         members: np.ndarray,
         validation: Known | None,
     ) -> None:
         self.opinions, self.single_label = opinions, is_single_label(members)
         self.typical, self.intercept, self.sharpness = held_out.mean(axis=0), 0.0, 1.0
-        scores, truth = held_out, members[: len(held_out)]
+        scores = held_out
         if validation is not None:
             nodes, given = validation
             usable = given.sum(axis=1) == 1 if self.single_label else np.ones(len(nodes), bool)

@@ -1,7 +1,7 @@
 """The labels of `auto`: a blend of the classifiers that suit the data, weighed on held-out labels."""
 
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from scipy import linalg
@@ -26,6 +26,7 @@ MAX_SELF_TRAINING_NODES, MAX_SELF_TRAINING_LABELS = 5000, 100
 MIN_TREE_NODES, MIN_TREE_NODES_PER_LABEL, MAX_TREE_LABELS = 200, 40, 20
 MAX_TREE_SCORES = 5_000_000  # nodes × labels; each is a pass through a forest
 TEMPERING_NODES = 1000
+MANY_SCORES = 3_000_000  # training nodes × labels; one fold of so many is enough to weigh a few opinions
 MAX_KERNEL_ENTRIES = 100_000_000
 MAX_MESSAGES, MAX_MESSAGE_DEGREE = 2_000_000, 20
 
@@ -158,16 +159,27 @@ def learner(parts: Parts, data: Dataset, without: Collection[str] = ()) -> Learn
                 opinions.update(found)
             return blending.stacked(found, train[held])
 
+        held_sets = _held_out_sets(members[:tuned])
+        one_suffices = tuned == MAX_TUNING_NODES or members.size >= MANY_SCORES
+        now, later = (held_sets[:1], held_sets[1:]) if one_suffices else (held_sets, [])
         # The first fit holds nothing out, and is the one that predicts.
-        held_sets = [np.arange(0), *_held_out_sets(members[:tuned])]
-        results = parallel_map(cross_validate, held_sets)
-        held_out = np.zeros((tuned, *results[0].shape[1:]), np.float32)
-        for held, result in zip(held_sets, results, strict=True):
-            held_out[held] = result
+        whole, *results = parallel_map(cross_validate, [np.arange(0), *now])
+        table = np.zeros((tuned, *whole.shape[1:]), np.float32)
+        for held, result in zip(now, results, strict=True):
+            table[held] = result
+        rows = now[0] if one_suffices else slice(tuned)
+        held_out = table[rows]
+
+        @cache
+        def all_held_out() -> np.ndarray:
+            for held, result in zip(later, parallel_map(cross_validate, later), strict=True):
+                table[held] = result
+            return with_unseen(blend.log_odds(table), seen)
+
         if validation is not None:
             sample = slice(MAX_TUNING_NODES)
             validation = Known(validation.nodes[sample], validation.members[sample][:, seen])
-        blend = blending.Blend(opinions, held_out, members, validation)
+        blend = blending.Blend(opinions, held_out, members[rows], members, validation)
         if validation is None:
             unlabelled = np.random.default_rng(0).permutation(np.setdiff1d(everyone, train))
             blend.temper(held_out, unlabelled[:TEMPERING_NODES])
@@ -177,7 +189,7 @@ def learner(parts: Parts, data: Dataset, without: Collection[str] = ()) -> Learn
 
         return Fitted(
             scores,
-            lambda: with_unseen(blend.log_odds(held_out), seen),
+            all_held_out,
             reasons=lambda nodes, labels: blend.reasons(
                 nodes, np.where(seen, np.cumsum(seen) - 1, -1)[labels]
             ),
