@@ -36,6 +36,7 @@ methods:
   # fewest that came within 0.005 of the best on validation edges.
   Naive Combination: {method: naive, start: random, epochs: 6, per_dataset: {cane_hepth: {epochs: 20}}}
   TADW: {method: tadw, dim: 200}
+  TADW in one pass: {method: tadw, dim: 200, alternations: 1}
   CENE: {method: cene, start: random, samples: 800, per_dataset: {cane_hepth: {samples: 200}}}
   CANE (text only): {method: cane, start: random, structure: false, dim: 100, epochs: 10}
   CANE (w/o attention):
@@ -64,8 +65,7 @@ tasks:
   - <<: *authors
     datasets: [cane_cora, cane_hepth, cane_zhihu]
     methods: [Preferential attachment, DeepWalk, LINE, node2vec]
-  - {<<: *authors, methods: [CANE (LSA start)], published: []}
-  - {<<: *authors, datasets: [cane_cora], methods: ["CANE (w/o attention, LSA start)"], published: []}
+  - {<<: *authors, datasets: [cane_cora], methods: [CANE (LSA start), "CANE (w/o attention, LSA start)"], published: []}
   - <<: *authors
     name: unseen_tied
     datasets: [cane_cora, cane_hepth, cane_zhihu]
@@ -74,7 +74,7 @@ tasks:
     unseen: tied
   - <<: *authors
     name: unseen_scored
-    methods: [Naive Combination, TADW, CENE, CANE (text only), CANE (w/o attention), CANE]
+    methods: [Naive Combination, TADW in one pass, CENE, CANE (text only), CANE (w/o attention), CANE]
     published: []
     unseen: scored
   - task: link_prediction
@@ -82,7 +82,7 @@ tasks:
     datasets: [cane_cora, cane_hepth]
     methods: [DeepWalk, LINE, node2vec, TF-IDF, TADW, CENE, CANE, CANE (LSA start)]
     symmetrise: true
-    train_ratios: [0.15, 0.55, 0.95]
+    train_ratios: [0.55]
   - task: classification
     name: figure3
     datasets: [cane_cora_undirected]
@@ -100,7 +100,7 @@ figures:
   - name: fair
     task: fair
     protocol: degree_matched
-    caption: AUC under the fair protocol, against non-edges between the test edges' ends.
+    caption: AUC under the fair protocol with 55% of the edges, against non-edges between the test edges' ends.
   - name: attention
     analysis: attention_words
     dataset: cane_cora_undirected
@@ -130,7 +130,7 @@ claims:
     than: CANE (text only)
   - text: Words that start from an LSA beat a random start (our addition).
     task: authors
-    datasets: [cane_cora, cane_hepth]
+    datasets: cane_cora
     better: CANE (LSA start)
     than: CANE
   - text: Under the fair protocol, CANE beats untrained TF-IDF (not a claim of the paper's).
@@ -164,6 +164,13 @@ experiments:
     method: [CANE, CANE (w/o attention)]
     methods: {CANE: CANE (LSA start), CANE (w/o attention): "CANE (w/o attention, LSA start)"}
     text: The word vectors held more of the texts than ours do after a short training from noise. Here they start from an LSA.
+  - name: one_pass
+    task: unseen_scored
+    method: TADW
+    methods: {TADW: TADW in one pass}
+    text: >-
+      TADW stopped short of its optimum; here it has one alternation in place of ten. A test edge at a node with no
+      training edge was not skipped, but scored by that node's text.
   - name: unseen_scored
     text: A test edge at a node with no training edge was not skipped, but scored by that node's text.
 

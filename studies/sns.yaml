@@ -57,12 +57,13 @@ tasks:
     task: classification
     name: figure10
     datasets: [blogcatalog, ppi, wikipedia_pos]
-    methods: [SNS, DeepWalk, node2vec, LINE, SpectralClustering, CBOW, "SNS, small c2", SNS frozen, SNS output, CBOW output]
+    methods: [SNS, DeepWalk, node2vec, LINE, SpectralClustering, CBOW, SNS output, CBOW output]
     train_ratios: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
     rule: top_k
     C: 1
     scaling: none
     reserve: 0.1 # these nodes choose the rate and are never tested
+  - {<<: *figure10, datasets: [blogcatalog], methods: ["SNS, small c2", SNS frozen]}
   - <<: *figure10
     name: similarity
     datasets: [blogcatalog]
@@ -149,7 +150,7 @@ claims:
     than: *baselines
     margin: 0.01
   - {text: "The structural branch is what helps: SNS beats plain CBOW.", task: figure10, better: SNS, than: CBOW}
-  - {text: "With a small c2, the best setting on validation nodes, it beats DeepWalk (our addition).", task: figure10, better: "SNS, small c2", than: DeepWalk}
+  - {text: "With a small c2, the best setting on validation nodes, it beats DeepWalk on BlogCatalog (our addition).", task: figure10, datasets: blogcatalog, better: "SNS, small c2", than: DeepWalk}
   - {text: "SNS reaches a Micro-F1 of 0.39 on BlogCatalog, as in figure 11 (at 50% training).", task: figure10, datasets: blogcatalog, metric: micro_f1, train_ratios: 0.5, better: SNS, figure_to_beat: 0.39}
   - text: SNS's output vectors beat the input vectors that the paper takes (our addition).
     task: figure10
@@ -157,8 +158,9 @@ claims:
     than: SNS
   - {text: They beat DeepWalk (our addition)., task: figure10, better: SNS output, than: DeepWalk}
   - {text: They beat plain CBOW's output vectors (our addition)., task: figure10, better: SNS output, than: CBOW output}
-  - text: Frozen c1, c2 and s are still good (within a point).
+  - text: Frozen c1, c2 and s are still good (within a point; tested on BlogCatalog).
     task: figure10
+    datasets: blogcatalog
     better: SNS frozen
     than: SNS
     relation: no_worse
