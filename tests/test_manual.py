@@ -4,6 +4,7 @@ import re
 import shlex
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,22 @@ import nrlflow
 from nrlflow.graph.generated import synthetic_citations
 from nrlflow.pipeline.workflow import Config, Workflow
 from nrlflow.train.registry import find_method, method_names
-from workflow_runner import ROOT, copy_of_workflow, snakemake
+from workflow_runner import ENVIRONMENT, ROOT, copy_of_workflow, needs, snakemake
 
 
 def code_blocks(page):
     return re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+def run_command(line):
+    program, *arguments = shlex.split(line, comments=True)
+    assert program in ("nrlflow", "nrlflow-cache", "snakemake")
+    if program == "snakemake":  # as from a checkout
+        snakemake(Path.cwd(), *arguments)
+    else:
+        start = f"from nrlflow.{'cli' if program == 'nrlflow' else 'cache'} import main; main()"
+        environment = ENVIRONMENT | {"PYTHONPATH": str(ROOT / "scripts")}
+        subprocess.run([sys.executable, "-c", start, *arguments], check=True, env=environment)
 
 
 def follow(page, folder, monkeypatch):
@@ -32,11 +44,79 @@ def follow(page, folder, monkeypatch):
         elif language == "yaml":
             (folder / code.split()[1]).write_text(code)
         else:
-            program, *arguments = shlex.split(code, comments=True)
-            assert program == "nrlflow"
-            monkeypatch.setenv("PYTHONPATH", str(ROOT / "scripts"))
-            start = "from nrlflow.cli import main; main()"
-            subprocess.run([sys.executable, "-c", start, *arguments], check=True)
+            run_command(code)
+
+
+@pytest.fixture
+def example_files(tmp_path, monkeypatch):
+    """The files that the examples name, and the graph behind them."""
+    monkeypatch.chdir(tmp_path)
+    data = synthetic_citations()
+    ids, classes = data.graph.ids, data.labels.members.indices
+    edges = pd.DataFrame(ids[data.graph.edges()[0]], columns=["source", "target"])
+    for name in ("edges", "routes"):
+        edges.to_csv(f"{name}.csv", index=False)
+    edges.replace(
+        {"source": {edges["source"][0]: "ada"}, "target": {edges["target"].iloc[-1]: "Alien"}}
+    ).to_csv("ratings.csv", index=False)
+    labels = pd.DataFrame({"id": ids, "label": [f"topic {each}" for each in classes]})[::2]
+    labels.to_csv("labels.csv", index=False)
+    labels.rename(columns={"label": "state"}).assign(city="Paris").to_csv("airports.csv", index=False)
+    pd.DataFrame({"id": ids, "length": list(map(len, data.text))}).to_csv("features.csv", index=False)
+    pd.Series(data.text, ids).to_csv("abstracts.tsv", sep="\t", header=False)
+    return data
+
+
+def test_the_readme_in_python(example_files):
+    (code,) = [code for language, code in code_blocks(ROOT / "README.md") if language == "python"]
+    names = {}
+    exec(code, names)
+    assert len(names["model"].predict()) == len(names["embedding"].ids) // 2
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/inputs.md"])
+def test_commands_on_a_graph_are_understood(page, example_files):
+    """Whole runs are slow, and tested elsewhere."""
+    lines = [
+        line for language, code in code_blocks(ROOT / page) if language == "sh" for line in code.splitlines()
+    ]
+    (line,) = [line for line in lines if ".csv" in line]
+    run_command(line.partition("#")[0] + " --dry-run")
+
+
+def test_the_study_page_builds_one_study(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (_, first), (_, command), *later = code_blocks(ROOT / "docs/studies.md")
+    config = yaml.safe_load(first)
+    study = config["studies"]["mine"]
+    for keys in (yaml.safe_load(code) for _, code in later if "figures:" in code or "claims:" in code):
+        study |= keys | {"methods": study["methods"] | keys.get("methods", {})}
+    Path("mine.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+    run_command(command)
+    assert len(pd.read_csv("results/mine/tables/claims.csv")) == len(study["claims"])
+    for figure in study["figures"]:
+        assert list(Path("results/mine/figures").glob(f"{figure['name']}*.png"))
+    for line in dict(code_blocks(ROOT / "docs/workflow.md"))["sh"].splitlines():
+        run_command(line)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "studies",
+        "scoring",
+        "standard-splits",
+        "methods/matrices",
+        "methods/sns",
+        pytest.param("methods/networks", marks=needs(find_spec("torch_geometric"), "the extra gnn")),
+    ],
+)
+def test_parts_of_studies_can_be_planned(page):
+    parts = [yaml.safe_load(code) for kind, code in code_blocks(ROOT / f"docs/{page}.md") if kind == "yaml"]
+    assert parts
+    for keys in parts:
+        if not (page == "studies" and keys.keys() & {"studies", "figures", "claims"}):
+            assert Workflow({"studies": {"s": {"datasets": ["karate"], **keys}}}).plan("s").targets()
 
 
 def test_python_page(tmp_path, monkeypatch):
@@ -68,27 +148,26 @@ def test_tutorial(tmp_path, monkeypatch):
     ]
 
 
-@pytest.mark.parametrize("page", ["auto", "matrices", "sns", "text"])
-def test_examples_of_the_methods(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    data = synthetic_citations()
-    ids = data.graph.ids
-    Path("abstracts.tsv").write_text(
-        "".join(f"{node}\t{text}\n" for node, text in zip(ids, data.text, strict=True))
-    )
-    labels = dict(zip(ids, data.labels.members.indices.astype(str), strict=True))
+@pytest.mark.parametrize(
+    "page",
+    [
+        "inputs",
+        *(f"methods/{name}" for name in ("auto", "auto-labels", "auto-links", "matrices", "sns", "text")),
+    ],
+)
+def test_examples_in_python(page, example_files):
+    graph = example_files.graph
     given = {
         "nrlflow": nrlflow,
-        "graph": data.graph,
-        "ids": ids,
-        "vectors": np.eye(len(ids), 8),
-        "labels": labels,
+        "graph": graph,
+        "ids": graph.ids,
+        "vectors": np.eye(graph.n_nodes, 8),
+        "labels": "labels.csv",
     }
-    for language, code in code_blocks(ROOT / f"docs/methods/{page}.md"):
-        if language == "python":
-            exec(code, given)
-        else:
-            Workflow({"studies": {"s": {"datasets": ["karate"], **yaml.safe_load(code)}}}).plan("s")
+    examples = [code for language, code in code_blocks(ROOT / f"docs/{page}.md") if language == "python"]
+    assert examples
+    for code in examples:
+        exec(code, given)
 
 
 def test_adding_a_method(tmp_path):
