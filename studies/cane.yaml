@@ -72,6 +72,7 @@ tasks:
     methods: [DeepWalk, LINE, node2vec]
     published: []
     unseen: tied
+  - {<<: *authors, name: contexts, datasets: [cane_zhihu], methods: [LINE], published: [], scorers: [model]}
   - <<: *authors
     name: unseen_scored
     methods: [Naive Combination, TADW in one pass, CENE, CANE (text only), CANE (w/o attention), CANE]
@@ -153,6 +154,10 @@ claims:
   - {text: A text's attention moves with the neighbour that it is read against., figure: attention, finding: follows_neighbour}
 
 experiments:
+  - name: contexts
+    dataset: Zhihu
+    method: LINE
+    text: LINE's second order scored a link as it was trained to, by one end's vector times the other's context vector.
   - name: unseen_tied
     method: [DeepWalk, LINE, node2vec]
     text: >-
